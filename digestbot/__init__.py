@@ -1,0 +1,1 @@
+"""A mailing-list bot that mails each reader a short digest of who said what."""

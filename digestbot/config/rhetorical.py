@@ -1,0 +1,7 @@
+"""Thresholds of the second paper's method."""
+
+from digestbot.config.section import Section
+
+
+class RhetoricalThresholds(Section):
+    pass

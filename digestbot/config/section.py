@@ -1,0 +1,9 @@
+"""What every table of the config file has in common."""
+
+from pydantic import BaseModel, ConfigDict
+
+
+class Section(BaseModel):
+    """The string below a field explains it, and is its entry in `docs/configuration.md`."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, use_attribute_docstrings=True, defer_build=True)

@@ -1,0 +1,7 @@
+"""Thresholds of putting messages into threads."""
+
+from digestbot.config.section import Section
+
+
+class ThreadingThresholds(Section):
+    pass

@@ -1,0 +1,1 @@
+"""Decides whose digest is due, and what goes into it."""

@@ -1,0 +1,1 @@
+"""Keeps each list's threads, topics and scores current."""

@@ -1,0 +1,1 @@
+"""Pure functions from archives and raw messages to threads of own words."""

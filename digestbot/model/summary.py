@@ -1,0 +1,65 @@
+"""What analysis finds in a thread, and what is selected from it for a reader."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+from digestbot.model.thread import Place
+
+
+class Method(StrEnum):
+    AUTO = "auto"
+    NEWMAN_BLITZER = "newman-blitzer"
+    RHETORICAL = "rhetorical"
+
+
+@dataclass(frozen=True, slots=True)
+class Topic:
+    id: int  # stays the same as the thread grows
+    heading: str  # a phrase that someone wrote
+    keywords: tuple[str, ...]  # words as written, never stems
+    message_ids: tuple[str, ...]  # oldest first; a message is in one topic at most
+    overview: tuple[Place, ...] = ()
+
+
+class State(StrEnum):
+    ANSWERED = "answered"
+    DECIDED = "decided"
+    WAITING = "waiting"
+
+
+@dataclass(frozen=True, slots=True)
+class Standing:
+    state: State
+    proof: Place  # for WAITING, the question that has no reply
+
+
+@dataclass(frozen=True, slots=True)
+class Votes:
+    plus: int
+    minus: int
+
+
+@dataclass(frozen=True, slots=True)
+class Analysis:
+    """All that the tick stores of a thread besides its text. It does not depend on any reader."""
+
+    method: Method
+    topics: tuple[Topic, ...]
+    scores: tuple[tuple[float, ...], ...]  # for each post, for each sentence
+    opening: Place | None = None  # the sentence that says what was asked or proposed
+    standing: Standing | None = None
+    votes: Votes | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Point:
+    text: str
+    place: Place
+    author: str
+    context: bool = False  # older than what is new to the reader, and shown for a reply's sake
+
+
+@dataclass(frozen=True, slots=True)
+class TopicSummary:
+    topic: Topic
+    points: tuple[Point, ...]  # in reading order

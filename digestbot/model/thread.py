@@ -1,0 +1,68 @@
+"""A thread: its messages in their reply tree, each cut down to its author's own words."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from digestbot.model.mail import Kind
+
+
+@dataclass(frozen=True, slots=True, order=True)
+class Place:
+    """Names one sentence of a thread."""
+
+    message_id: str
+    index: int  # into `Post.sentences`
+
+
+@dataclass(frozen=True, slots=True)
+class Sentence:
+    """A sentence of prose that the post's author wrote. Code, logs and tables are never sentences."""
+
+    text: str  # stands in `Post.text`, verbatim but for white space
+    terms: tuple[str, ...]  # its stems in order, without stop words
+    paragraph: int
+
+
+@dataclass(frozen=True, slots=True)
+class Quote:
+    """One passage that a post quotes."""
+
+    sources: tuple[Place, ...]  # the quoted sentences in order, as far as the thread holds them
+    terms: tuple[str, ...]  # empty for a quote that is not selective
+    before: int  # the index of the first own sentence below it; `len(sentences)` if there is none
+    selective: bool  # false for a quote of the whole parent
+
+
+@dataclass(frozen=True, slots=True)
+class Post:
+    id: str  # unique in the thread: a reused Message-ID gets a suffix
+    keys: tuple[str, ...]  # `Mail.key` of each copy
+    parent: str | None  # the nearest ancestor in the thread
+    subject: str  # without reply prefixes and the list's tag
+    author: str
+    address: str
+    date: datetime
+    text: str  # own words with their code, without quotes, signature or footer
+    sentences: tuple[Sentence, ...]
+    quotes: tuple[Quote, ...] = ()
+    kind: Kind = Kind.POST
+    archive_url: str = ""
+    is_reply: bool = False  # true also where the parent is missing
+    basis: str = ""  # a hash of all that its own words were derived from, so that they can be reused
+
+
+@dataclass(frozen=True, slots=True)
+class Series:
+    """The patch series that a thread carries."""
+
+    title: str  # the same for each version
+    version: int
+    patches: int
+
+
+@dataclass(frozen=True, slots=True)
+class Thread:
+    subject: str
+    posts: tuple[Post, ...]  # oldest first; never of a hidden kind
+    language: str = "en"  # ISO 639-1
+    series: Series | None = None

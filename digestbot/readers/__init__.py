@@ -1,0 +1,1 @@
+"""Subscriptions, commands by mail, rosters and bounces."""

@@ -1,0 +1,1 @@
+"""Every way that mail comes in."""

@@ -1,0 +1,1 @@
+"""Digests, notices, pages and reports as text, through Jinja."""

@@ -1,0 +1,1 @@
+"""Takes mail from the outbox to the relay."""

@@ -1,0 +1,1 @@
+"""Pure functions from a thread to its topics, sentence scores and summaries."""

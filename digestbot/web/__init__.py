@@ -1,0 +1,1 @@
+"""Pages, feeds and one-click links."""
