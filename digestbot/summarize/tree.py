@@ -1,0 +1,48 @@
+"""A thread's reply tree as arrays. A post is named by its index in `Thread.posts`."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from digestbot.model.thread import Thread
+from digestbot.summarize.matrices import Indices
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class ReplyTree:
+    numbers: dict[str, int]  # for each post's id
+    parents: Indices  # -1 for a root; there are several where messages are missing
+    children: list[list[int]]  # oldest first
+    order: Indices  # depth first, so a subtree is one stretch of it
+    sizes: Indices  # of each post's subtree, itself included
+    depths: Indices  # 0 for a root
+
+    @property
+    def root(self) -> int:
+        """The oldest post that has no parent."""
+        return int(self.order[0])
+
+
+def reply_tree(thread: Thread) -> ReplyTree:
+    numbers = {post.id: number for number, post in enumerate(thread.posts)}
+    parents = [-1 if post.parent is None else numbers.get(post.parent, -1) for post in thread.posts]
+    return tree_of(parents, numbers)
+
+
+def tree_of(parents: list[int], numbers: dict[str, int]) -> ReplyTree:
+    """A wrong clock can date a reply before its parent, so the parents may come in any order."""
+    # The extra last entries stand for parent -1.
+    children: list[list[int]] = [[] for _ in range(len(parents) + 1)]
+    sizes, depths = [1] * len(children), [-1] * len(children)
+    for number, parent in enumerate(parents):
+        children[parent].append(number)
+    order, waiting = [], children.pop()[::-1]
+    while waiting:
+        number = waiting.pop()
+        order.append(number)
+        depths[number] = depths[parents[number]] + 1
+        waiting += reversed(children[number])
+    for number in reversed(order):
+        sizes[parents[number]] += sizes[number]
+    table = np.array([parents, order, sizes[:-1], depths[:-1]], dtype=np.intp)
+    return ReplyTree(numbers, table[0], children, table[1], table[2], table[3])
