@@ -1,0 +1,108 @@
+"""The whole config file."""
+
+from collections import Counter
+from typing import Self
+
+from pydantic import Field, ValidationInfo, field_validator, model_validator
+
+from digestbot.config.dkim import DkimSettings
+from digestbot.config.limits import Limits
+from digestbot.config.listen import ListenSettings
+from digestbot.config.lists import ListDefaults, ListSettings
+from digestbot.config.relay import RelaySettings
+from digestbot.config.values import Address, Endpoint, LocalPath, suggestion
+from digestbot.config.web import WebSettings
+from digestbot.errors import DigestbotError
+
+# A local part holds 64 characters, and a signed address adds "+" and a token of 32.
+_LONGEST_LOCAL_PART = 31
+
+
+class Config(ListDefaults):
+    address: Address
+    """The From of digests, and the address for readers' commands."""
+
+    admin: Address
+    """Who gets notices, and the list software's own mail."""
+
+    data_dir: LocalPath = Field("data", validate_default=True)  # type: ignore[assignment]
+    """The folder of the store. Like every path here, it is relative to the config file."""
+
+    database: str | None = None
+    """A `postgresql://` URL. With none, the store is an SQLite file in `data_dir`."""
+
+    templates: LocalPath | None = None
+    """A folder whose templates replace the built-in ones of the same name."""
+
+    personal: bool = False
+    """Whether digestbot runs without a domain: it opens no port, and uses no signed addresses."""
+
+    tick_seconds: float = Field(5, gt=0)
+    """How often `serve` looks for new mail to index and for digests that are due."""
+
+    listen: ListenSettings = Field(default_factory=ListenSettings)
+    relay: RelaySettings = Field(default_factory=RelaySettings)
+    web: WebSettings | None = None
+    dkim: DkimSettings | None = None
+    limits: Limits = Field(default_factory=Limits)
+    lists: tuple[ListSettings, ...]
+
+    @field_validator("lists")
+    @classmethod
+    def _inherit(cls, lists: tuple[ListSettings, ...], info: ValidationInfo) -> tuple[ListSettings, ...]:
+        if not lists:
+            raise ValueError("there is no list. Add a [[lists]] table with the list's address.")
+        defaults = {key: info.data[key] for key in ListDefaults.model_fields if key in info.data}
+        return tuple(settings.inheriting(defaults) for settings in lists)
+
+    @field_validator("database")
+    @classmethod
+    def _check_database(cls, url: str) -> str:
+        if not url.startswith(("postgresql://", "postgres://", "postgresql+psycopg://")):
+            raise ValueError('write it as "postgresql://USER@HOST/NAME", or leave it out for SQLite.')
+        return url
+
+    @model_validator(mode="after")
+    def _check_addresses(self) -> Self:
+        used = Counter([self.address, *(a for one in self.lists for a in (one.address, one.intake) if a)])
+        for address, count in used.items():
+            if count > 1:
+                raise ValueError(
+                    f'"{address}" is used twice. The bot, each list and each intake need their own address.'
+                )
+        if self.admin in {one.intake for one in self.lists} or (
+            self.admin == self.address and not self.personal
+        ):
+            raise ValueError(
+                f'admin: mail to "{self.admin}" comes back to the bot. Give a person\'s address.'
+            )
+        if self.signed_addresses and self.address.index("@") > _LONGEST_LOCAL_PART:
+            raise ValueError(f"address: use at most {_LONGEST_LOCAL_PART} characters before the @.")
+        return self
+
+    @property
+    def domain(self) -> str:
+        return self.address.partition("@")[2]
+
+    @property
+    def smtp_endpoint(self) -> Endpoint | None:
+        if self.listen.smtp or self.listen.lmtp or self.personal:
+            return self.listen.smtp
+        return Endpoint("127.0.0.1", 8025)
+
+    @property
+    def signed_addresses(self) -> bool:
+        """Whether mail to `address` with "+token" in it reaches the bot."""
+        return not self.personal
+
+    @property
+    def takes_commands(self) -> bool:
+        """Whether mail to `address` reaches the bot."""
+        return not self.personal
+
+    def find_list(self, address: str) -> ListSettings:
+        known = {settings.address: settings for settings in self.lists}
+        if found := known.get(address.strip().lower()):
+            return found
+        fix = suggestion(address, known) or f" It has: {', '.join(known)}."
+        raise DigestbotError(f'The config has no list "{address}".{fix}')

@@ -1,0 +1,92 @@
+"""The kinds of value that settings have. Each check names the cause and the fix."""
+
+import difflib
+import re
+import zoneinfo
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated
+from urllib.parse import urlsplit
+
+from pydantic import AfterValidator, BeforeValidator, PlainValidator, ValidationInfo
+
+from digestbot.config.schedule import Schedule, parse_schedule
+
+_ATOM = r"[a-z0-9!#$%&'*+/=?^_`{|}~-]+"
+_ADDRESS = re.compile(rf"{_ATOM}(?:\.{_ATOM})*@[a-z0-9-]+(?:\.[a-z0-9-]+)*")
+
+
+def suggestion(word: str, choices: Iterable[str]) -> str:
+    """A sentence that offers the closest choice, or nothing."""
+    lowered = {choice.lower(): choice for choice in choices}
+    close = difflib.get_close_matches(word.lower(), lowered, n=1)
+    return f' Did you mean "{lowered[close[0]]}"?' if close else ""
+
+
+def parse_address(text: str) -> str:
+    """An address in lower case, with an international domain in its ASCII form."""
+    local, _, domain = text.strip().lower().rpartition("@")
+    try:
+        address = f"{local}@{domain.encode('idna').decode()}"
+    except UnicodeError:
+        address = ""
+    if len(address) > 254 or not _ADDRESS.fullmatch(address):
+        raise ValueError(f'"{text}" is not a mail address. Write it as name@example.org.')
+    return address
+
+
+def parse_timezone(text: str) -> str:
+    """The zone's name as the time zone database spells it."""
+    name = text.strip().replace(" ", "_")
+    try:
+        return zoneinfo.ZoneInfo(name).key
+    except (KeyError, ValueError, OSError):
+        known = zoneinfo.available_timezones()
+    for zone in known:
+        if zone.lower() == name.lower():
+            return zone
+    cities = sorted(zone for zone in known if zone.lower().endswith(f"/{name.lower()}"))
+    fix = suggestion(cities[0] if cities else name, known) or ' Write a name such as "Europe/Berlin".'
+    raise ValueError(f'"{text}" is not a time zone.{fix}')
+
+
+@dataclass(frozen=True, slots=True)
+class Endpoint:
+    host: str
+    port: int
+
+    def __str__(self) -> str:
+        return f"[{self.host}]:{self.port}" if ":" in self.host else f"{self.host}:{self.port}"
+
+
+def _endpoint(value: object) -> Endpoint:
+    host, _, port = str(value).strip().rpartition(":")
+    if not port.isdecimal() or int(port) > 65535 or "/" in host:
+        raise ValueError(f'"{value}" is not a host and a port. Write it as "127.0.0.1:8025".')
+    return Endpoint(host.strip("[]") or "127.0.0.1", int(port))
+
+
+def _web_url(text: str) -> str:
+    parts = urlsplit(text.strip())
+    if parts.scheme not in ("http", "https") or not parts.hostname or len(text.split()) > 1:
+        raise ValueError(f'"{text}" is not a web address. Write it as "https://example.org/...".')
+    return parts.geturl()
+
+
+def _beside_config(path: Path, info: ValidationInfo) -> Path:
+    folder: Path = info.context["folder"] if info.context else Path.cwd()
+    return folder / path.expanduser()
+
+
+def _lower(value: object) -> object:
+    return value.strip().lower() if isinstance(value, str) else value
+
+
+AnyCase = BeforeValidator(_lower)
+Address = Annotated[str, AfterValidator(parse_address)]
+TimeZoneName = Annotated[str, AfterValidator(parse_timezone)]
+ScheduleText = Annotated[Schedule, PlainValidator(lambda value: parse_schedule(str(value)))]
+HostAndPort = Annotated[Endpoint, PlainValidator(_endpoint)]
+WebUrl = Annotated[str, AfterValidator(_web_url)]
+LocalPath = Annotated[Path, AfterValidator(_beside_config)]

@@ -1,0 +1,74 @@
+"""Where each link in a digest leads. A link that nothing would receive is None."""
+
+import base64
+import hashlib
+from collections.abc import Callable
+from dataclasses import dataclass
+from urllib.parse import quote, urlencode
+
+from digestbot.config.lists import ListSettings
+from digestbot.config.settings import Config
+from digestbot.model.thread import Post
+from digestbot.tokens import Action, signed_address
+
+
+def mailto(address: str, **fields: str) -> str:
+    query = urlencode({key.replace("_", "-"): value for key, value in fields.items()}, quote_via=quote)
+    return f"mailto:{quote(address, safe='@+')}?{query}"
+
+
+@dataclass(frozen=True, eq=False)
+class Links:
+    config: Config
+    list_settings: ListSettings
+    token: Callable[[Action, int], str] | None = None  # None for mail that is not for one reader
+
+    def reply(self, post: Post) -> str:
+        subject = " ".join(f"Re: {post.subject}".split())
+        return mailto(self.list_settings.address, subject=subject, In_Reply_To=f"<{post.id}>")
+
+    def message(self, post: Post, number: int) -> str | None:
+        page = self._page(f"thread/{number}#m{number}")
+        return self.archived(post) or page
+
+    def thread(self, first: Post, number: int) -> str | None:
+        return self._page(f"thread/{number}") or self.archived(first)
+
+    def archived(self, post: Post) -> str | None:
+        if pattern := self.list_settings.archive_url:
+            digest = hashlib.sha1(post.id.encode(), usedforsecurity=False).digest()
+            return pattern.format(message_id=quote(post.id, safe="@"), hash=base64.b32encode(digest).decode())
+        return post.archive_url or None
+
+    def mute(self, number: int) -> str | None:
+        return self._act(Action.MUTE, number, "mute")
+
+    def follow(self, number: int) -> str | None:
+        return self._act(Action.FOLLOW, number, "follow")
+
+    def whole_thread(self, number: int) -> str | None:
+        return self._act(Action.THREAD, number, "thread")
+
+    def unsubscribe(self) -> str | None:
+        return self._act(Action.UNSUBSCRIBE, 0, "unsubscribe")
+
+    def settings(self) -> str | None:
+        return self._act(Action.ASK_SETTINGS, 0, "settings")
+
+    def by_web(self, action: Action, target: int) -> str | None:
+        return self._page(f"do/{self.token(action, target)}") if self.token else None
+
+    def by_mail(self, action: Action, target: int, command: str) -> str | None:
+        if not self.token or not self.config.takes_commands:
+            return None
+        token = self.token(action, target)
+        if self.config.signed_addresses:
+            return mailto(signed_address(self.config.address, token), subject=command)
+        return mailto(self.config.address, subject=f"{command} {token}")
+
+    def _act(self, action: Action, target: int, command: str) -> str | None:
+        return self.by_web(action, target) or self.by_mail(action, target, command)
+
+    def _page(self, path: str) -> str | None:
+        web = self.config.web
+        return f"{web.base}/{path}" if web and web.base else None

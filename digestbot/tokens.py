@@ -1,0 +1,61 @@
+"""Signed tokens, short enough for the local part of an address and safe from a change of case."""
+
+import base64
+import hmac
+import re
+from dataclasses import dataclass
+from enum import IntEnum
+
+TOKEN_LENGTH = 32
+TOKEN = re.compile(rf"[a-z2-7]{{{TOKEN_LENGTH}}}", re.IGNORECASE | re.ASCII)
+
+
+class Action(IntEnum):
+    """The numbers stand in links that readers keep, so they never change."""
+
+    UNSUBSCRIBE = 1
+    MUTE = 2  # the target is a message's number, as for the next two
+    FOLLOW = 3
+    THREAD = 4
+    ASK_SETTINGS = 5
+    BOUNCE = 6  # the target is an edition's id
+
+
+@dataclass(frozen=True, slots=True)
+class Grant:
+    """The one thing that a token allows."""
+
+    action: Action
+    reader_id: int
+    target: int = 0
+
+
+class Signer:
+    """A token is 10 bytes of grant and 10 of HMAC-SHA-256, in base 32."""
+
+    def __init__(self, secret: bytes) -> None:
+        self._secret = secret
+
+    def sign(self, grant: Grant) -> str:
+        payload = bytes([grant.action]) + grant.reader_id.to_bytes(4) + grant.target.to_bytes(5)
+        signature = hmac.digest(self._secret, payload, "sha256")[:10]
+        return base64.b32encode(payload + signature).decode().lower()
+
+    def verify(self, token: str) -> Grant | None:
+        if not TOKEN.fullmatch(token):
+            return None
+        payload = base64.b32decode(token, casefold=True)
+        if payload[0] not in list(Action):
+            return None
+        grant = Grant(Action(payload[0]), int.from_bytes(payload[1:5]), int.from_bytes(payload[5:10]))
+        return grant if hmac.compare_digest(self.sign(grant), token.lower()) else None
+
+
+def signed_address(address: str, token: str) -> str:
+    return address.replace("@", f"+{token}@", 1)
+
+
+def token_in(recipient: str, address: str) -> str | None:
+    """The token, if `recipient` has the form of a signed variant of `address`."""
+    token = recipient.rpartition("@")[0][-TOKEN_LENGTH:].lower()
+    return token if TOKEN.fullmatch(token) and recipient.lower() == signed_address(address, token) else None
