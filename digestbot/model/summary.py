@@ -49,6 +49,9 @@ class Analysis:
     opening: Place | None = None  # the sentence that says what was asked or proposed
     standing: Standing | None = None
     votes: Votes | None = None
+    # Only the first paper's method fills these two.
+    idf: tuple[float, ...] = ()  # for the thread's terms, in order of first use
+    classes: tuple[tuple[float, ...], ...] = ()  # each sentence's PLSA fold-in, numbered through the thread
 
 
 @dataclass(frozen=True, slots=True)
