@@ -1,0 +1,61 @@
+"""Finds the templates, and the translations that lie among them."""
+
+from functools import cache
+from io import BytesIO
+from pathlib import Path
+
+from babel import Locale, UnknownLocaleError
+from babel.messages.mofile import write_mo
+from babel.messages.pofile import PoFileError, read_po
+from babel.support import Translations
+
+from digestbot.errors import DigestbotError
+
+_PACKAGE = Path(__file__).resolve().parents[1]
+
+
+def template_folders(overrides: Path | None) -> list[Path]:
+    """The admin's folder, then the bundled one: inside the package in a wheel, beside it in a checkout."""
+    bundled = _PACKAGE / "templates"
+    if not bundled.is_dir():
+        bundled = _PACKAGE.parent / "templates"
+    return [overrides, bundled] if overrides else [bundled]
+
+
+@cache
+def locale_of(language: str) -> Locale:
+    try:
+        return Locale.parse(language.replace("-", "_"))
+    except (ValueError, UnknownLocaleError):
+        raise DigestbotError(
+            f'language: "{language}" is not a language. Use a code such as "en", "de" or "es".'
+        ) from None
+
+
+@cache
+def translations_for(language: str, overrides: Path | None) -> Translations:
+    """English, under the bundled catalog, under the admin's. "pt_BR.po" lies over "pt.po"."""
+    locale = locale_of(language)
+    paths = [
+        folder / "locale" / f"{name}.po"
+        for folder in template_folders(overrides)
+        for name in dict.fromkeys([str(locale), locale.language])
+    ]
+    catalogs = [_compiled(path, locale) for path in paths if path.is_file()] or [Translations()]
+    for fallback in catalogs[1:]:
+        catalogs[0].add_fallback(fallback)
+    return catalogs[0]
+
+
+def _compiled(path: Path, locale: Locale) -> Translations:
+    try:
+        lines = path.read_text("utf-8-sig").splitlines()
+        catalog = read_po(lines, locale=locale, abort_invalid=True)
+    except (PoFileError, UnicodeError) as error:
+        raise DigestbotError(f"{path}: {error}. Save it as a gettext catalog in UTF-8.") from None
+    for message, errors in catalog.check():
+        raise DigestbotError(f"{path}, line {message.lineno}: {errors[0]}. Correct that translation.")
+    compiled = BytesIO()
+    write_mo(compiled, catalog)
+    compiled.seek(0)
+    return Translations(compiled)

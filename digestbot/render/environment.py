@@ -1,0 +1,43 @@
+"""The Jinja environment of all mail and pages."""
+
+from functools import cache, partial
+from pathlib import Path
+
+from babel.dates import format_date, format_datetime, format_time
+from babel.numbers import format_decimal
+from jinja2 import Environment, FileSystemLoader, StrictUndefined, select_autoescape
+
+from digestbot.render.catalog import locale_of, template_folders, translations_for
+from digestbot.render.plain import printable
+
+
+@cache
+def make_environment(language: str, overrides: Path | None = None) -> Environment:
+    """A template in `overrides` takes the place of the bundled one of the same name.
+
+    The filters `date`, `time`, `datetime` and `number` are Babel's, and take its format as an argument.
+    """
+    locale = locale_of(language)
+    environment = Environment(
+        loader=FileSystemLoader(template_folders(overrides), encoding="utf-8-sig"),
+        autoescape=select_autoescape(("html", "xml", "svg")),
+        undefined=StrictUndefined,
+        extensions=["jinja2.ext.i18n"],
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+        auto_reload=False,
+    )
+    # The extension adds this method at run time.
+    environment.install_gettext_translations(  # type: ignore[attr-defined]
+        translations_for(language, overrides), newstyle=True
+    )
+    environment.globals.update(language=str(locale).replace("_", "-"), direction=locale.text_direction)
+    environment.filters.update(
+        date=partial(format_date, locale=locale),
+        time=partial(format_time, locale=locale),
+        datetime=partial(format_datetime, locale=locale),
+        number=partial(format_decimal, locale=locale),
+        printable=printable,
+    )
+    return environment
