@@ -1,9 +1,17 @@
-"""Selects a reader's summary from a thread's stored analysis."""
+"""Selects a reader's summary from a thread's stored analysis, by the method that made the analysis."""
+
+import math
+from collections import defaultdict
+from collections.abc import Collection, Sequence
 
 from digestbot.config.thresholds import Thresholds
 from digestbot.mail.length import count_words
-from digestbot.model.summary import Analysis, Point, TopicSummary
+from digestbot.model.summary import Analysis, Method, Point, TopicSummary
 from digestbot.model.thread import Place, Thread
+from digestbot.summarize.clarity import has_address
+from digestbot.summarize.extract import LAST_WORDS, extract_thread
+from digestbot.summarize.passages import Passages, Spot
+from digestbot.summarize.story import tell
 
 
 def select_points(
@@ -13,24 +21,15 @@ def select_points(
     words: int,
     new_ids: frozenset[str] | None = None,
 ) -> tuple[Point, ...]:
-    """The whole thread in at most `words` words."""
-    ranked = sorted(
-        (-score, number, index)
-        for number, scores in enumerate(analysis.scores)
-        if new_ids is None or thread.posts[number].id in new_ids
-        for index, score in enumerate(scores)
-    )
-    chosen = []
-    for _, number, index in ranked[:100]:
-        text = thread.posts[number].sentences[index].text
-        if "@" not in text and (length := count_words(text)) <= words:
-            words -= length
-            chosen.append((number, index))
-    return tuple(
-        Point(post.sentences[index].text, Place(post.id, index), post.author)
-        for number, index in sorted(chosen)
-        for post in [thread.posts[number]]
-    )
+    """The thread in at most `words` words, in whole sentences and in reading order.
+
+    With `new_ids`, only those posts are summarized. An older sentence appears where a reply leans on it,
+    and is marked as context.
+    """
+    passages = Passages(thread)
+    numbers = _numbers(passages, passages.numbers, new_ids)
+    chosen = _choose(passages, analysis, thresholds, numbers, words)
+    return tuple(_point(thread, passage[-1], new_ids) for passage in chosen)
 
 
 def select_by_topic(
@@ -40,10 +39,84 @@ def select_by_topic(
     words: int | None,
     new_ids: frozenset[str] | None = None,
 ) -> tuple[TopicSummary, ...]:
-    """The same budget, shared among the topics."""
-    points = select_points(thread, analysis, thresholds, words or 100 * len(analysis.topics), new_ids)
-    summaries = (
-        TopicSummary(topic, tuple(p for p in points if p.place.message_id in topic.message_ids))
-        for topic in analysis.topics
+    """The same words shared among the topics, or with no `words`, each topic at the first paper's length.
+
+    A topic of which nothing is chosen is left out.
+    """
+    passages = Passages(thread)
+    members = [_numbers(passages, topic.message_ids, new_ids) for topic in analysis.topics]
+    if words is None:
+        groups = [_choose(passages, analysis, thresholds, numbers, None) for numbers in members]
+    else:
+        numbers = sorted(number for numbers in members for number in numbers)
+        groups = _by_topic(_choose(passages, analysis, thresholds, numbers, words), members)
+    return tuple(
+        TopicSummary(topic, tuple(_point(thread, passage[-1], new_ids) for passage in chosen))
+        for topic, chosen in zip(analysis.topics, groups, strict=True)
+        if chosen
     )
-    return tuple(summary for summary in summaries if summary.points)
+
+
+def _numbers(passages: Passages, ids: Collection[str], new_ids: frozenset[str] | None) -> list[int]:
+    return sorted(passages.numbers[one] for one in ids if new_ids is None or one in new_ids)
+
+
+def _choose(
+    passages: Passages, analysis: Analysis, thresholds: Thresholds, numbers: Sequence[int], words: int | None
+) -> list[tuple[Spot, ...]]:
+    """Each sentence of the summary in reading order, preceded by those that it leans on."""
+    thread = passages.thread
+    if analysis.method is Method.NEWMAN_BLITZER:
+        ids = [thread.posts[number].id for number in numbers]
+        spots = map(passages.spot, extract_thread(thread, analysis, ids, thresholds, words))
+        return [(spot,) for spot in sorted(spots) if not has_address(passages.text(spot))]
+    limits = (math.inf, _full_length(thread, thresholds, numbers)) if words is None else (words, math.inf)
+    if analysis.method is Method.RHETORICAL:
+        return [(spot,) for spot in sorted(_highest(passages, analysis, numbers, *limits))]
+    return tell(passages, analysis, thresholds, numbers, *limits)
+
+
+def _full_length(thread: Thread, thresholds: Thresholds, numbers: Sequence[int]) -> int:
+    sentences = sum(len(thread.posts[number].sentences) for number in numbers)
+    by_messages = thresholds.extract_message_share * len(numbers)
+    return max(1, round(thresholds.extract_sentence_share * sentences), round(by_messages))
+
+
+def _highest(
+    passages: Passages, analysis: Analysis, numbers: Sequence[int], words: float, sentences: float
+) -> list[Spot]:
+    """The second paper's summary: sentences in the order of their scores, as long as they fit."""
+    chosen: list[Spot] = []
+    ranked = [
+        (-score, number, index) for number in numbers for index, score in enumerate(analysis.scores[number])
+    ]
+    for _, number, index in sorted(ranked):
+        if chosen and (words < LAST_WORDS or len(chosen) >= sentences):
+            break
+        text = passages.text((number, index))
+        if (length := count_words(text)) <= words and not has_address(text):
+            words -= length
+            chosen.append((number, index))
+    return chosen
+
+
+def _by_topic(
+    chosen: Sequence[tuple[Spot, ...]], members: Sequence[Sequence[int]]
+) -> list[list[tuple[Spot, ...]]]:
+    """Sentences that lean on one another stay together, in the topic of the first that has one."""
+    topic_of = {number: topic for topic, numbers in enumerate(members) for number in numbers}
+    exchanges = defaultdict(list)
+    for passage in chosen:
+        exchanges[passage[0]].append(passage)
+    groups: list[list[tuple[Spot, ...]]] = [[] for _ in members]
+    for exchange in exchanges.values():
+        topics = [topic_of[passage[-1][0]] for passage in exchange if passage[-1][0] in topic_of]
+        if topics:
+            groups[topics[0]] += exchange
+    return groups
+
+
+def _point(thread: Thread, spot: Spot, new_ids: frozenset[str] | None) -> Point:
+    post = thread.posts[spot[0]]
+    older = new_ids is not None and post.id not in new_ids
+    return Point(post.sentences[spot[1]].text, Place(post.id, spot[1]), post.author, context=older)

@@ -1,0 +1,103 @@
+"""Whether a sentence makes sense to someone who has not read its thread."""
+
+import re
+from dataclasses import dataclass
+from functools import lru_cache
+
+from digestbot.mail.length import count_words
+from digestbot.summarize.cues import Cues, cues_for, plain
+
+# What a fault leaves of a sentence's worth. Several faults multiply.
+SLIGHT, MARKED, GRAVE = 0.9, 0.7, 0.3
+
+_ADDRESS = re.compile(
+    r"\w ?@ ?[\w-]+\.\w|[\w.]@\.{3}|\w (?:at|en|AT) [\w-]{2,40}(?:\.[\w-]{2,40}){0,3}\.[a-z]{2,4}\b"
+)
+_LINK = re.compile(r"://|www\.")
+_SMILEY = re.compile(
+    r"(?<![^\s.!?a-z])[:;]-?[)(DPp/](?![\w/(])|\(-?:|<[\w .]{0,20}(?:wink|grin|g)>|[\U0001f600-\U0001f64f]"
+)
+_SYMBOL = re.compile(r"[={}<>|\\$#~^;\[\]]|--\w|::|\w\([^)]|/\w+/")
+_STOP = re.compile(r"""[.?!。？！؟।]["'”’»)\]*_]*$""")
+_QUESTION = re.compile(r"""[?？؟]["'”’»)!.]{0,4}$""")
+_LIST_MARK = re.compile(r"[-*+•>#|/\\.,;:=]|\(?\w{1,2}[.)] |\[")
+_FOOTNOTE = re.compile(r"\[\d\d?\]|\s\([\da-d]\)|#\d\b")
+_ADDRESSEE = re.compile(r"[A-Z][a-z]+[,:] (?:you|your|can you|could you|do you|please)\b")
+_SECOND_PERSON = re.compile(r" (?:your?|you're|you've)\b")
+_WORD = re.compile(r"\w+(?:['.]\w+)*")
+
+
+@dataclass(frozen=True, slots=True)
+class Clarity:
+    worth: float  # 1 for a clean sentence, and 0 for one that is never shown
+    leans: bool = False  # it is clear only straight after what it follows or answers
+
+
+def has_address(text: str) -> bool:
+    """Also in the spellings by which archives disguise an address."""
+    return bool(_ADDRESS.search(text))
+
+
+def is_question(text: str) -> bool:
+    return bool(_QUESTION.search(text[-6:])) or text.startswith("¿")
+
+
+@lru_cache(maxsize=20_000)
+def judge(text: str, language: str) -> Clarity:
+    """Faults of form count in every language, and faults of wording in those that have cues."""
+    length = count_words(text)
+    if not 3 <= length <= 80 or len(text) > 1000 or has_address(text):
+        return Clarity(0)
+    cues, words = cues_for(language), plain(text)
+    if cues.social.search(words) or cues.joke.search(words) or _SMILEY.search(text):
+        return Clarity(0)
+    worth = _form(text, length) * _substance(words, length, cues)
+    if cues.elsewhere.search(words) or _FOOTNOTE.search(text) or _ADDRESSEE.match(text):
+        worth *= GRAVE
+    if _SECOND_PERSON.search(words):
+        worth *= SLIGHT
+    words = cues.empty_pronoun.sub(" the", words)
+    leans = bool(cues.continues.match(words) or cues.replies.match(words))
+    # A pronoun's antecedent is often one noun, but "this" tends to stand for a whole earlier statement.
+    for cue, needed in ((cues.pronoun, 2), (cues.demonstrative, 6)):
+        if not leans and (found := cue.search(words)):
+            leans = _named(words[: found.start()], cues) < needed
+            worth *= 1 if leans else SLIGHT
+    return Clarity(worth, leans)
+
+
+def _form(text: str, length: int) -> float:
+    """Marks down fragments, lead-ins, list items, links and code."""
+    worth = 1.0
+    if text.endswith((":", ",", ";", "：", "-")):
+        worth *= GRAVE
+    elif text.endswith(("..", "…")) or not _STOP.search(text[-8:]):
+        worth *= MARKED
+    if _LIST_MARK.match(text) or text.startswith("("):
+        worth *= GRAVE
+    elif text.partition(" ")[0].isalpha() and text[0].islower():
+        worth *= MARKED
+    if text.count("(") != text.count(")") or text.count('"') % 2:
+        worth *= GRAVE
+    if _LINK.search(text):
+        worth *= MARKED
+    symbols = len(_SYMBOL.findall(text))
+    if symbols:
+        worth *= GRAVE if symbols > length / 5 else MARKED if symbols > 2 else SLIGHT
+    return worth * (MARKED if length > 55 else SLIGHT if length > 42 else 1)
+
+
+def _substance(words: str, length: int, cues: Cues) -> float:
+    """A sentence has to name something, and one with no light words at all is a label or a log line."""
+    named = _named(words, cues)
+    if length > words.count(" "):  # a script without spaces, whose words cannot be looked up
+        return 1.0 if length >= 6 else GRAVE
+    if named < 2 or length < 5:
+        return GRAVE
+    if named >= length:
+        return MARKED
+    return MARKED if named < 3 or length < 7 else SLIGHT if named < 4 or length < 10 else 1.0
+
+
+def _named(words: str, cues: Cues) -> int:
+    return sum(word not in cues.light for word in _WORD.findall(words))

@@ -1,0 +1,73 @@
+"""Phrases that show what a sentence does, one TOML file for each language.
+
+Each line of a file is a regular expression for whole words of a sentence in lower case, and `^` ties an
+alternative to the sentence's start. A language without a file gets the English cues alone.
+"""
+
+import re
+import tomllib
+from dataclasses import dataclass
+from functools import cache
+from importlib.resources import files
+
+import stopwordsiso
+
+Cue = re.Pattern[str]
+
+# Cues are looked for in this much of a sentence, which bounds the cost of every pattern.
+_LONGEST_SENTENCE = 600
+_MARKS = re.compile(r"""["“”„«»()\[\]*¿¡]|(?<!\w)['_]+""")
+
+
+@dataclass(frozen=True, slots=True)
+class Cues:
+    social: Cue  # greetings, thanks and apologies
+    joke: Cue
+    continues: Cue  # carries on from the sentence before it
+    replies: Cue  # reacts to what someone else wrote
+    pronoun: Cue  # dangles, unless the sentence has named something before it
+    empty_pronoun: Cue  # looks like a pronoun or a demonstrative, but needs no antecedent
+    demonstrative: Cue
+    elsewhere: Cue  # points at something that a summary cannot show
+    asks: Cue  # a request for help, with or without a question mark
+    question: Cue  # the word order of a question
+    states: Cue  # what the writer wants or proposes
+    announces: Cue  # in a subject: no reply is expected
+    ballot: Cue  # in a subject: a vote is called
+    objects: Cue
+    advises: Cue
+    solved: Cue  # from the person who asked: it works now
+    decided: Cue  # a change was taken in
+    pronounced: Cue  # a formal decision
+    closes: Cue  # what will happen next
+    unsure: Cue  # negation, condition or reservation, with which a sentence proves nothing
+    reopens: Cue  # the trouble goes on
+    undone: Cue  # a decision is taken back
+    light: frozenset[str]  # words that name nothing, besides the language's stop words
+    personal: frozenset[str]  # words of conversation, which an account of it does without
+
+
+@cache
+def cues_for(language: str) -> Cues:
+    """The language's own cues and the English ones, since English turns up on every list."""
+    tables = [
+        tomllib.loads(source.read_text(encoding="utf-8"))
+        for source in files(__name__).iterdir()
+        if source.name in ("en.toml", f"{language}.toml")
+    ]
+    texts = {key: "".join(table[key] for table in tables) for key in tables[0]}
+    light = frozenset(texts.pop("light").split()) | stopwordsiso.stopwords(["en", language])
+    personal = frozenset(texts.pop("personal").split())
+    return Cues(light=light, personal=personal, **{key: _compile(text) for key, text in texts.items()})
+
+
+def plain(text: str) -> str:
+    """A sentence as the cues expect it: lower case, no brackets or quotes, a space before each word."""
+    text = text[:_LONGEST_SENTENCE].lower().replace("’", "'")
+    return " " + " ".join(_MARKS.sub(" ", text).split())
+
+
+def _compile(lines: str) -> Cue:
+    # With a literal space in front, the engine tries the alternatives at the start of each word only.
+    alternatives = "|".join(lines.strip().splitlines()).replace("^", "(?<=^ )")
+    return re.compile(rf" (?:{alternatives})(?![\w-])")

@@ -1,0 +1,104 @@
+"""A summary in the making: what it holds, and what one more passage would add."""
+
+import heapq
+from collections import Counter
+from collections.abc import Collection, Iterable, Sequence
+
+from digestbot.config.thresholds import Thresholds
+from digestbot.mail.length import count_words
+from digestbot.summarize.passages import Passage, Passages, Spot
+
+# What fits in fewer words than this is filler.
+_LAST_WORDS = 6
+# A passage with this share of its terms in the summary already only says the same again.
+_REPEATS = 0.8
+# A reply that brings its question along costs the reader more than a sentence that stands alone.
+_LEANING = 0.9
+
+
+class Draft:
+    def __init__(
+        self, passages: Passages, scores: Sequence[Sequence[float]], thresholds: Thresholds, words: float
+    ) -> None:
+        self.passages = passages
+        self.scores = scores
+        self.thresholds = thresholds
+        self.words_left = words
+        self.least_clarity = thresholds.least_clarity
+        # For each chosen sentence, the passage that ends in it. Sorting by that keeps a reply under its question.
+        self.chosen: dict[Spot, tuple[Spot, ...]] = {}
+        self._posts = passages.thread.posts
+        self._terms: set[str] = set()
+        self._authors: Counter[str] = Counter()
+
+    def score(self, spot: Spot) -> float:
+        return self.scores[spot[0]][spot[1]]
+
+    def add(self, spots: Sequence[Spot]) -> bool:
+        """Takes the passage if it fits."""
+        length = sum(self._length(spot) for spot in spots if spot not in self.chosen)
+        if length > self.words_left:
+            return False
+        self.words_left -= length
+        order: tuple[Spot, ...] = ()
+        for spot in spots:
+            if spot not in self.chosen:
+                post = self._posts[spot[0]]
+                self.chosen[spot] = (*order, spot)
+                self._terms.update(post.sentences[spot[1]].terms)
+                self._authors[post.author] += 1
+            order = self.chosen[spot]
+        return True
+
+    def add_best(self, candidates: Iterable[Spot], most: float = 1, least_gain: float = 0) -> int:
+        """Takes up to `most` passages, best first, and says how many.
+
+        A gain is never more than the sentence's score, and mostly falls as the summary grows. So a sentence is
+        only read when it reaches the top of the heap, and a long thread costs little more than its heap.
+        """
+        heap = [(-self.score(spot), spot) for spot in candidates]
+        heapq.heapify(heap)
+        taken = 0
+        while heap and taken < most and (self.words_left >= _LAST_WORDS or not self.chosen):
+            bound, spot = heapq.heappop(heap)
+            if -bound < least_gain:
+                break
+            if spot in self.chosen or self._length(spot) > self.words_left:
+                continue
+            passage = self.passages.ending_at(spot)
+            if passage is None or (gain := self.gain(passage)) <= least_gain:
+                continue
+            if heap and gain < -heap[0][0]:
+                heapq.heappush(heap, (-gain, spot))
+            else:
+                taken += self.add(passage.spots)
+        return taken
+
+    def gain(self, passage: Passage) -> float:
+        """The mean score of the words that the passage adds, less its faults and what it repeats."""
+        if passage.clarity < self.least_clarity:
+            return 0
+        lengths = {spot: self._length(spot) for spot in passage.spots if spot not in self.chosen}
+        terms = {term for number, index in lengths for term in self._posts[number].sentences[index].terms}
+        repeated = len(terms & self._terms) / len(terms) if terms else 0
+        if repeated >= _REPEATS:
+            return 0
+        last = passage.spots[-1]
+        mean = sum(self.score(spot) * length for spot, length in lengths.items()) / sum(lengths.values())
+        return (
+            min(mean, self.score(last))
+            * passage.clarity
+            * (_LEANING if passage.spots[0][0] != last[0] else 1)
+            * (1 - self.thresholds.repetition_penalty * repeated)
+            * (1 - self.thresholds.same_author_penalty) ** self._authors[self._posts[last[0]].author]
+        )
+
+    def spots_of(self, numbers: Collection[int]) -> list[Spot]:
+        return [(number, index) for number in numbers for index in range(len(self.scores[number]))]
+
+    def in_reading_order(self) -> list[tuple[Spot, ...]]:
+        """Each chosen sentence, as the last of its passage."""
+        return sorted(self.chosen.values())
+
+    def _length(self, spot: Spot) -> int:
+        return count_words(self.passages.text(spot))

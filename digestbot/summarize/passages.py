@@ -1,0 +1,74 @@
+"""A sentence together with what a stranger has to read before it."""
+
+from dataclasses import dataclass
+
+from digestbot.model.thread import Place, Post, Thread
+from digestbot.summarize.clarity import is_question, judge
+
+# The number of a post in its thread, and of a sentence in that post. Spots sort in the order of writing.
+Spot = tuple[int, int]
+
+_LONGEST_PASSAGE = 3
+# Below a longer quote, there is no telling which of its sentences the reply means.
+_LONGEST_QUOTE = 2
+
+
+@dataclass(frozen=True, slots=True)
+class Passage:
+    spots: tuple[Spot, ...]  # each leans on the one before it, and the first on nothing
+    clarity: float  # of its least clear sentence
+
+
+class Passages:
+    def __init__(self, thread: Thread) -> None:
+        self.thread = thread
+        self.numbers = {post.id: number for number, post in enumerate(thread.posts)}
+
+    def spot(self, place: Place) -> Spot:
+        return self.numbers[place.message_id], place.index
+
+    def text(self, spot: Spot) -> str:
+        return self.thread.posts[spot[0]].sentences[spot[1]].text
+
+    def ending_at(self, spot: Spot) -> Passage | None:
+        """None where what the sentence leans on cannot be found, or leans on too much in its turn."""
+        spots, clarity = [spot], 1.0
+        while len(spots) <= _LONGEST_PASSAGE:
+            judged = judge(self.text(spots[0]), self.thread.language)
+            clarity = min(clarity, judged.worth)
+            if not clarity:
+                return None
+            if not judged.leans or (spots[0] == (0, 0) and not self.thread.posts[0].is_reply):
+                return Passage(tuple(spots), clarity)
+            if (before := self.antecedent(spots[0])) is None:
+                return None
+            spots.insert(0, before)
+        return None
+
+    def antecedent(self, spot: Spot) -> Spot | None:
+        """The quoted sentence just above, or the one before in the paragraph, or the parent's question."""
+        number, index = spot
+        post = self.thread.posts[number]
+        for quote in reversed(post.quotes):
+            if quote.before == index and quote.selective and quote.sources:
+                source = quote.sources[-1]
+                if source.message_id not in self.numbers:
+                    return None
+                found = self.spot(source)
+                return (
+                    found if len(quote.sources) <= _LONGEST_QUOTE or is_question(self.text(found)) else None
+                )
+        if index == 0:
+            return self._only_question(post)
+        same_paragraph = post.sentences[index - 1].paragraph == post.sentences[index].paragraph
+        return (number, index - 1) if same_paragraph else None
+
+    def _only_question(self, reply: Post) -> Spot | None:
+        if reply.parent not in self.numbers:
+            return None
+        number = self.numbers[reply.parent]
+        sentences = self.thread.posts[number].sentences
+        if len(sentences) == 1:
+            return number, 0
+        asked = [index for index, sentence in enumerate(sentences[:50]) if is_question(sentence.text)]
+        return (number, asked[0]) if len(asked) == 1 else None

@@ -1,0 +1,121 @@
+"""The default method's summary: what was asked or proposed, what each side says, and where things stand."""
+
+import heapq
+import math
+from collections.abc import Sequence
+
+from digestbot.config.thresholds import Thresholds
+from digestbot.model.summary import Analysis, State
+from digestbot.summarize.clarity import GRAVE
+from digestbot.summarize.cues import Cue, cues_for, plain
+from digestbot.summarize.draft import Draft
+from digestbot.summarize.passages import Passages, Spot
+from digestbot.summarize.standing import decisions_in
+
+# A sentence is taken for its part in the story only if it is worth this share of the best one.
+_PART = 0.5
+# Cues are looked for in this many of the best sentences.
+_SHORTLIST = 40
+# The end of a thread is this share of its posts.
+_END = 0.2
+
+
+def tell(
+    passages: Passages,
+    analysis: Analysis,
+    thresholds: Thresholds,
+    numbers: Sequence[int],
+    words: float = math.inf,
+    sentences: float = math.inf,
+) -> list[tuple[Spot, ...]]:
+    """A summary of the posts with these numbers. Other posts give only what a reply leans on."""
+    draft = Draft(passages, analysis.scores, thresholds, words)
+    spots = draft.spots_of(numbers)
+    if not spots:
+        return []
+    best = max(map(draft.score, spots))
+    outcome = _outcome(passages, analysis, numbers)
+    decided = outcome is not None and _add_decision(draft, analysis, outcome)
+    _add_opening(draft, analysis, numbers)
+    if outcome and (decided or _add_answer(draft, outcome, numbers)):
+        spots = [spot for spot in spots if spot[0] <= outcome[0]]
+    elif len(numbers) > 2:
+        _add_end(draft, numbers, _PART * best)
+    if len(numbers) > 2 and len(draft.chosen) < sentences:
+        _add_other_side(draft, spots, _PART * best)
+    draft.add_best(spots, sentences - len(draft.chosen), thresholds.least_score_share * best)
+    if not draft.chosen:
+        # Where a thread has no clear sentence, its least unclear one says more than silence.
+        draft.least_clarity = GRAVE
+        draft.add_best(spots)
+    return draft.in_reading_order()
+
+
+def _outcome(passages: Passages, analysis: Analysis, numbers: Sequence[int]) -> Spot | None:
+    """The sentence that settles the thread, if these posts hold it."""
+    if analysis.standing and analysis.standing.state is not State.WAITING:
+        spot = passages.spot(analysis.standing.proof)
+        if spot[0] in numbers:
+            return spot
+    last = len(passages.thread.posts) - 1
+    if last and last in numbers:
+        return next(
+            ((last, index) for index in decisions_in(passages.thread.posts[last], passages.thread.language)),
+            None,
+        )
+    return None
+
+
+def _add_decision(draft: Draft, analysis: Analysis, outcome: Spot) -> bool:
+    """A decision has the first claim on the words, and shows even where it is as curt as "Applied"."""
+    standing = analysis.standing
+    if standing and standing.state is State.ANSWERED and draft.passages.spot(standing.proof) == outcome:
+        return False
+    return draft.add([outcome])
+
+
+def _add_opening(draft: Draft, analysis: Analysis, numbers: Sequence[int]) -> None:
+    if 0 not in numbers:
+        return
+    waiting = analysis.standing and analysis.standing.state is State.WAITING
+    places = [analysis.opening, analysis.standing.proof if analysis.standing and waiting else None]
+    for spot in (draft.passages.spot(place) for place in places if place):
+        passage = draft.passages.ending_at(spot)
+        if passage and passage.clarity >= draft.least_clarity:
+            draft.add(passage.spots)
+    if not any(number == 0 for number, _ in draft.chosen):
+        draft.add_best(draft.spots_of([0]))
+
+
+def _add_answer(draft: Draft, proof: Spot, numbers: Sequence[int]) -> bool:
+    """The asker's "that worked" makes sense only after the advice that it is about."""
+    passages = draft.passages
+    thanks = passages.thread.posts[proof[0]]
+    parent = passages.numbers.get(thanks.parent or "")
+    if parent is None or passages.thread.posts[parent].author == thanks.author:
+        return False
+    advice = draft.spots_of([parent])
+    cued = _with_cue(draft, advice, cues_for(passages.thread.language).advises)
+    return bool(draft.add_best(cued) or draft.add_best(advice)) and draft.add([proof])
+
+
+def _add_end(draft: Draft, numbers: Sequence[int], least: float) -> None:
+    end = draft.spots_of(numbers[-math.ceil(_END * len(numbers)) :])
+    cued = _with_cue(draft, end, cues_for(draft.passages.thread.language).closes)
+    if not draft.add_best(cued, least_gain=least):
+        draft.add_best(end, least_gain=least)
+
+
+def _add_other_side(draft: Draft, spots: Sequence[Spot], least: float) -> None:
+    """An objection, or failing that any reply, from someone other than the person who began."""
+    thread = draft.passages.thread
+    others = [spot for spot in spots if thread.posts[spot[0]].author != thread.posts[spots[0][0]].author]
+    objections = _with_cue(draft, others, cues_for(thread.language).objects)
+    if draft.chosen.keys().isdisjoint(objections) and not draft.add_best(objections, least_gain=least):
+        if draft.chosen.keys().isdisjoint(others):
+            draft.add_best(others, least_gain=least / 2)
+
+
+def _with_cue(draft: Draft, spots: Sequence[Spot], cue: Cue) -> list[Spot]:
+    shortlist = heapq.nlargest(_SHORTLIST, spots, key=draft.score)
+    return [spot for spot in shortlist if cue.search(plain(draft.passages.text(spot)))]
