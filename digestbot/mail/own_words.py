@@ -1,39 +1,119 @@
-"""Cuts a message down to what its author wrote."""
+"""Cuts a message down to what its author wrote, and that into sentences. See docs/own-words.md."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 
-from digestbot.mail.earlier import Earlier
-from digestbot.mail.sentences import split_sentences
+from digestbot.mail.boilerplate import drop_boilerplate
+from digestbot.mail.code import FULL_LINE, ends_sentence, mark_code, plain_share
+from digestbot.mail.courtesies import is_greeting, name_words
+from digestbot.mail.earlier import Earlier, tokens
+from digestbot.mail.lines import KEPT, Line, Zone, join_lines, paragraphs, runs
+from digestbot.mail.sentences import passages, split_sentences
+from digestbot.mail.signatures import drop_undelimited
+from digestbot.mail.sources import trace
 from digestbot.mail.words import terms
+from digestbot.mail.zones import endings, sort_lines
 from digestbot.model.mail import Mail
-from digestbot.model.thread import Place, Quote, Sentence
+from digestbot.model.thread import Quote, Sentence
 
 __all__ = ["Earlier", "OwnWords", "derive"]
+
+_BORROWED_SHARE = 0.75
+_BORROWED_WORDS = 6  # two people may well both write "That works for me"
+_CUT_MARK = re.compile(
+    r"\W*(?:(?:big )?snip(?:ped|page)?|cut|\w+ (?:deleted|snipped|removed|elided))?\W*$", re.I
+)
+_VOTE = re.compile(r"[+-][01]\b")
 
 
 @dataclass(frozen=True, slots=True)
 class OwnWords:
+    """The fields of the same names on `Post`."""
+
     text: str
     sentences: tuple[Sentence, ...]
     quotes: tuple[Quote, ...]
 
 
 def derive(mail: Mail, earlier: Earlier, boilerplate: frozenset[str], language: str) -> OwnWords:
-    body = re.split(r"(?m)^(?:-- ?|_{20,}|-+ ?Original Message ?-+)$", mail.body)[0]
-    parent = earlier.posts.get(earlier.parent or "")
-    kept: list[str] = []
+    """The own words of `mail`, given the thread before it and what `learn_boilerplate` found on its list."""
+    lines = classify(mail, earlier, boilerplate)
     sentences: list[Sentence] = []
-    quotes: list[Quote] = []
-    for number, block in enumerate(re.split(r"\n\s*\n", body)):
-        lines = block.split("\n")
-        quoted = " ".join(" ".join(x.lstrip("> ") for x in lines if x.startswith(">")).split())
-        if quoted and parent:
-            places = tuple(Place(parent.id, i) for i, s in enumerate(parent.sentences) if s.text in quoted)
-            quotes.append(Quote(places, terms(quoted, language), len(sentences), True))
-        own = "\n".join(x for x in lines if not x.startswith(">") and not x.endswith("wrote:"))
-        if own.strip():
-            kept.append(own)
-            if not own.startswith(("  ", "\t")):
-                sentences += [Sentence(s, terms(s, language), number) for s in split_sentences(own, language)]
-    return OwnWords("\n\n".join(kept), tuple(sentences), tuple(quotes))
+    quotes = []
+    quoted = runs(lines, {Zone.QUOTE, Zone.ATTRIBUTION})
+    last_kept = max(
+        (number for number, line in enumerate(lines) if line.zone in (Zone.OWN, Zone.CODE)), default=-1
+    )
+    start = 0
+    for run in [*quoted, slice(len(lines), len(lines))]:
+        for paragraph in _prose_paragraphs(lines[start : run.start]):
+            number = sentences[-1].paragraph + 1 if sentences else 0
+            sentences += [
+                Sentence(text, terms(text, language), number)
+                for passage in passages(paragraph)
+                for text in split_sentences(passage, language)
+                if _says_something(text) and not _is_borrowed(text, mail, earlier)
+            ]
+        answered = last_kept >= run.stop
+        quotes.append(
+            trace(
+                lines[run],
+                earlier,
+                language,
+                before=len(sentences),
+                answered=answered,
+                alone=len(quoted) == 1,
+            )
+        )
+        start = run.stop
+    return OwnWords(join_lines(lines), tuple(sentences), tuple(filter(None, quotes)))
+
+
+def classify(mail: Mail, earlier: Earlier, boilerplate: frozenset[str]) -> list[Line]:
+    """The lines of the body, each in its final zone."""
+    lines = sort_lines(mail, earlier)
+    if boilerplate:
+        for region in endings(lines):
+            drop_boilerplate(region, mail, boilerplate)
+    for region in endings(lines):
+        drop_undelimited(region, name_words(mail.author))
+    for line in [line for line in lines if line.zone in KEPT][:1]:
+        if is_greeting(line.text):
+            line.zone = Zone.ASIDE
+    for run in runs(lines, {Zone.OWN}):
+        for paragraph in paragraphs(lines[run]):
+            mark_code(paragraph)
+    return lines
+
+
+def _prose_paragraphs(lines: list[Line]) -> Iterator[list[str]]:
+    for run in runs(lines, {Zone.OWN}):
+        texts: list[str] = []
+        for line in lines[run]:
+            # Some programs put a blank line after every wrapped line.
+            if texts and line.gap and not _goes_on(texts[-1], line):
+                yield texts
+                texts = []
+            texts.append(line.text)
+        yield texts
+
+
+def _goes_on(above: str, line: Line) -> bool:
+    is_open = FULL_LINE <= len(above) <= 100 and (above.rstrip()[-1].isalpha() or above.rstrip()[-1] == ",")
+    return is_open and line.gap == 1 and line.text[0].islower() and not ends_sentence(above)
+
+
+def _says_something(text: str) -> bool:
+    if _VOTE.match(text):
+        return True
+    if len(text) < 40 and (_CUT_MARK.match(text) or is_greeting(text)):
+        return False
+    return plain_share(text)[1] >= 0.4
+
+
+def _is_borrowed(text: str, mail: Mail, earlier: Earlier) -> bool:
+    if not earlier:
+        return False
+    words = tokens(text)
+    return len(words) >= _BORROWED_WORDS and earlier.borrowed_share(words, mail) >= _BORROWED_SHARE

@@ -1,0 +1,136 @@
+"""Footers, disclaimers and "Sent from my phone", known by their stock phrases."""
+
+import re
+
+from digestbot.mail.code import is_code, is_link
+from digestbot.mail.lines import LOOKED_AT, Line, Zone, assign, flow, is_rule, paragraphs
+
+_STOCK_OPENING = re.compile(
+    r"""\W*(?:
+      You\ (?:received|are\ receiving|have\ received|got)\ this\ (?:message|e-?mail|mail|because|notification)
+    | To\ (?:unsubscribe|post\ to\ this\ group|be\ removed\ from|leave\ th\w+\ list|sign\ off)\b
+    | (?:Un)?subscribe\ ?: | List\ info: | Your\ use\ of\ Yahoo | Yahoo!\ Groups\ (?:Links|Sponsor) | Do\ you\ Yahoo!\?
+    | This\ (?:message|e-?mail|mail)\ (?:is|was|has\ been)\ (?:automatically\ generated|(?:scanned|checked)\ (?:for|by)
+        |sent\ (?:by|to\ you\ because|using)) | This\ is\ an\ automatically\ generated
+    | No\ virus\ found\ in\ this | Outgoing\ mail\ is\ certified | Checked\ by\ AVG | Configure\ bugmail
+    | View\ this\ message\ in\ context | Sent\ from\ the\ .{1,80}\ mailing\ list\ archive | Posted\ via\ http
+    | Reply\ to\ this\ email\ directly | Please\ consider\ the\ environment | Get\ your\ FREE\ 
+    | Este\ (?:mensaje|correo)\ ha\ sido\ analizado | Para\ (?:darse\ de\ baja|anular|cancelar)\ 
+    | Diese\ E-?Mail\ wurde\ (?:von|auf)\  | Pour\ (?:vous|se)\ d.s(?:abonner|inscrire)
+    | \S+\ mailing\ list(?:\ +-+\ |\ +\S+@\S+\s*$) | \S+\ list\ info\ and\ archive
+    )""",
+    re.X | re.I,
+)
+_DEVICE = re.compile(
+    r"""\W{0,3}(?:
+      Sent\ (?:from|via|with|using|by)\ (?:my\ |an?\ |the\ )?[^.?!]{2,60}(?:[.,]\ .{0,60})?\W*
+    | Get\ \[?(?:Outlook|BlueMail|TypeApp)\ for\ .* | Enviado\ (?:desde|do|de|con)\ .{2,60}
+    | (?:Diese\ Nachricht\ wurde\ )?Von\ meinem\ .{2,60}\ gesendet\.? | Gesendet\ (?:von|mit)\ .{2,50}
+    | Envoy.{1,2}\ (?:de|depuis|avec)\ .{2,50} | Inviato\ da(?:l\ mio)?\ .{2,40} | Sendt\ fra\ min\ .{2,40}
+    | Skickat\ fr.n\ min\ .{2,40} | Ver(?:zonden|stuurd)\ (?:met|vanaf)\ .{2,40} | Отправлено\ (?:с|из)\ .{2,40}
+    | Wys.ane\ z\ .{2,40} | .{0,12}iPhone\ ?(?:から送信|傳送)| 发自我的.{2,20}
+    )$""",
+    re.X | re.I,
+)
+_LIST_BUSINESS = re.compile(
+    r"unsub|listinfo|mailing.?list|maillist|majordomo|listserv|/mailman/|list.?archive|yahoo! |\bsponsor"
+    r"|you (?:received|are receiving)|lista de (?:correo|discu)|liste de diffusion|d.sabonn|abmeld|afmeld"
+    r"|msn\.com|hotmail|virus|posting.guide",
+    re.I,
+)
+_LEGAL = re.compile(
+    r"confiden[tcz]|privileged|intended (?:only|solely|recipient|for the|exclusively)|addressee|prohibi|unauthori[sz]ed"
+    r"|in error|notify (?:the sender|us)|delete (?:it|this|the|all)|disclos|disseminat|liabilit|disclaimer|viruses"
+    r"|vertraulich|irrt.{1,2}mlich|nicht gestattet|adressat|destinat[aá]|por error|aviso legal|par erreur|interdit"
+    r"|protecci.{1,2}n de datos|exclusivamente|those of the (?:author|sender)|any attachments",
+    re.I,
+)
+_THIS_MESSAGE = re.compile(
+    r"\b(?:this|the|diese[rs]?|est[ea]|el presente|ce|cet|questo|dit) (?:\w+ )?"
+    r"(?:e-?mail|message|communication|transmission|nachricht|mensaje|correo|courriel|messaggio|mensagem|bericht)",
+    re.I,
+)
+_WHERE = re.compile(r"https?://|www\.|\w@\w|\w (?:at|en) [\w-]+\.\w")
+_LONGEST_FOOTER = 20  # lines
+
+
+def drop_footers(region: list[Line], *, has_text_above: bool) -> None:
+    """Drops footers from a stretch of the author's lines."""
+    lines = [line for line in region if line.zone is Zone.OWN]
+    _drop_ruled_footers(lines, has_text_above)
+    in_disclaimer = False
+    written = has_text_above
+    for paragraph in paragraphs(line for line in lines if line.zone is Zone.OWN):
+        for number, line in enumerate(paragraph):
+            text = line.text[:LOOKED_AT].strip()
+            starts = number == 0 or len(paragraph[number - 1].text) < 50 or is_rule(paragraph[number - 1])
+            if starts and number >= len(paragraph) - 2 and text[0] not in "s" and _DEVICE.match(text):
+                line.zone = Zone.DROPPED
+            # Said first, "To unsubscribe, write to ..." is somebody's answer.
+            elif starts and written and _STOCK_OPENING.match(text):
+                assign(paragraph[number : number + _LONGEST_FOOTER], Zone.DROPPED)
+                break
+            written = written or len(text) > 30 or number > 0
+        in_disclaimer = (
+            _drop_disclaimer(paragraph, in_disclaimer)
+            if paragraph[0] is not lines[0] or has_text_above
+            else False
+        )
+        written = written or not paragraph[-1].text.rstrip().endswith(",")
+
+
+def _drop_disclaimer(paragraph: list[Line], follows_one: bool) -> bool:
+    text = flow(paragraph)[:3000]
+    if len(text) < 60 or not (follows_one or _THIS_MESSAGE.search(text)):
+        return False
+    if len({phrase.lower() for phrase in _LEGAL.findall(text)}) < (1 if follows_one else 3):
+        return False
+    first = next(
+        (
+            n
+            for n, line in enumerate(paragraph)
+            if _LEGAL.search(line.text) or _THIS_MESSAGE.search(line.text)
+        ),
+        0,
+    )
+    assign(paragraph[first:], Zone.DROPPED)
+    return True
+
+
+def _drop_ruled_footers(lines: list[Line], has_text_above: bool) -> None:
+    """Takes blocks off the end for as long as each starts with a rule and is about the list, or sells."""
+    stop = len(lines)
+    for start in reversed(range(len(lines))):
+        if stop - start > _LONGEST_FOOTER:
+            return
+        if not (
+            is_rule(lines[start])
+            or lines[start].text.strip() in ("--", "-")
+            or "Groups Sponsor" in lines[start].text
+        ):
+            continue
+        block = lines[start + 1 : stop]
+        if block and not (_is_list_footer(lines[start], block) or _is_advert(lines[start], block)):
+            if lines[start].text.strip() == "-":
+                continue
+            return
+        if block and start == 0 and not has_text_above and len(block) > 4:
+            return
+        assign(lines[start:stop], Zone.DROPPED)
+        stop = start
+
+
+def _is_list_footer(rule: Line, block: list[Line]) -> bool:
+    opening = flow([rule, *paragraphs(block)[0][:6]])
+    if _STOCK_OPENING.match(block[0].text[:LOOKED_AT]) or "Groups Sponsor" in rule.text:
+        return True
+    text = flow(block)
+    return bool(_WHERE.search(text) and _LIST_BUSINESS.search(opening if len(block) > 6 else text))
+
+
+def _is_advert(rule: Line, block: list[Line]) -> bool:
+    """Free hosts put a few lines and a link right under a long rule."""
+    if len(rule.text.strip()) < 48 or block[0].gap or len(block) > 9 or block[0].text.lstrip()[0] == "[":
+        return False
+    linked = is_link(block[-1].text) or "http" in block[-1].text
+    return linked and len(paragraphs(block)) <= 2 and not any(is_code(line.text) for line in block)

@@ -1,0 +1,120 @@
+"""Finds the lines that carry a quote mark, and spares the prompts that look like one."""
+
+import re
+from collections import defaultdict
+
+from digestbot.mail.code import is_code, reads_as_prose
+from digestbot.mail.earlier import Earlier, tokens
+from digestbot.mail.lines import LOOKED_AT, Line, Zone, assign, runs
+
+# Supercite and older newsreaders mark quotes with initials, or with any character that their user likes.
+_OTHER_MARK = re.compile(r"\s{0,8}([A-Za-z][\w.-]{0,14} ?>|[|:}\]%#*+=$-]>|[|:}\]%»])(?![-)(])")
+_LEADING = re.compile(r"[>\s|]*")
+_FORM_FIELD = re.compile(r">[A-Z][\w-]+:(?:\s|$)")  # GNATS bug reports
+_PYTHON = re.compile(r"\s*>>>(?: |$)(?!>)")
+_COMMAND = re.compile(r"\s*> ?(?:[\w.$\[\]\"',()]+ ?(?:<-|=)|[\w.:]+ ?[(\[]|#|[\w.$]+\s*$|$)")
+_CALL = re.compile(r"<-|\w\(")
+_OUTPUT = re.compile(r"\s*(?:\[\[?1[,\]]|\+ |Error|Warning|R version)")
+_LONGEST_SESSION = 40  # lines of commands without output
+
+
+def mark_quotes(lines: list[Line], body: str) -> None:
+    others: dict[str, list[Line]] = defaultdict(list)
+    is_form = "\n>Synopsis:" in body
+    for line in lines:
+        if line.zone is Zone.CODE:
+            continue
+        text = line.text
+        if text[0] == ">" or text.lstrip()[0] == ">":
+            line.zone = Zone.CODE if is_form and _FORM_FIELD.match(text) else Zone.QUOTE
+        elif line.zone is Zone.OWN and (mark := _OTHER_MARK.match(text)):
+            others[mark[1]].append(line)
+    for mark_text, marked in others.items():
+        if _is_quote_mark(mark_text, marked, lines):
+            for line in marked:
+                line.zone, line.mark = Zone.QUOTE, mark_text
+    if ">From " in body:
+        _unescape_from(lines)
+
+
+def quoted_text(line: Line) -> str:
+    text = line.text.lstrip().removeprefix(line.mark)
+    return text.lstrip("> \t|\xa0")
+
+
+def depth(line: Line) -> int:
+    leading = _LEADING.match(line.text.lstrip().removeprefix(line.mark))
+    return bool(line.mark) + (leading[0].count(">") if leading else 0)
+
+
+def _is_quote_mark(mark: str, marked: list[Line], lines: list[Line]) -> bool:
+    """A mark quotes if prose follows it, where a prompt has commands and a table has more columns."""
+    texts = [line.text.lstrip()[len(mark) :] for line in marked]
+    texts = [text.lstrip("> :|}") for text in texts if any(map(str.isalpha, text))]
+    prose = sum(reads_as_prose(text) and "|" not in text and len(text.split()) >= 5 for text in texts)
+    if mark == "%" or (mark.islower() and mark.endswith(">")):
+        # These are prompts and comments more often, so they need someone who "wrote".
+        if not any(line.text.rstrip().endswith(("wrote:", "writes:")) for line in lines[:5]):
+            return False
+    return prose >= max(1, 0.4 * len(texts))
+
+
+def _unescape_from(lines: list[Line]) -> None:
+    """Some archives leave the ">" that mbox puts before a line that starts with "From "."""
+    for number, line in enumerate(lines):
+        if line.text.startswith(">From "):
+            neighbours = [lines[number - 1]] if number and not line.gap else []
+            neighbours += [below for below in lines[number + 1 : number + 2] if not below.gap]
+            if all(other.zone is not Zone.QUOTE for other in neighbours):
+                line.text, line.zone = line.text[1:], Zone.OWN
+
+
+def spare_prompts(lines: list[Line], earlier: Earlier, is_reply: bool) -> None:
+    """Python prompts with ">>>" and R with ">". A session that the author pasted is code, not a quote."""
+    for run in runs(lines, {Zone.QUOTE}):
+        if run.start and lines[run.start - 1].zone is Zone.ATTRIBUTION:
+            continue
+        start = run.start
+        for stop in range(run.start + 1, run.stop + 1):
+            if stop == run.stop or lines[stop].gap:
+                below = lines[stop] if stop == run.stop and stop < len(lines) else None
+                if _is_session(lines[start:stop], below, earlier, is_reply):
+                    assign(lines[start:stop], Zone.CODE)
+                    _mark_output(lines, stop)
+                start = stop
+
+
+def _is_session(block: list[Line], below: Line | None, earlier: Earlier, is_reply: bool) -> bool:
+    if len(block) > _LONGEST_SESSION or block[0].mark:
+        return False
+    texts = [line.text[:LOOKED_AT] for line in block]
+    if all(map(_PYTHON.match, texts)):
+        commands = [text.lstrip()[3:] for text in texts if text.strip() != ">>>"]
+        return any(is_code(each) or not reads_as_prose(each) for each in commands) and not any(
+            reads_as_prose(each) and len(each.split()) > 5 for each in commands
+        )
+    if not all(map(_COMMAND.match, texts)):
+        return False
+    has_output = below is not None and not below.gap and below.zone is Zone.OWN
+    if has_output and below and _OUTPUT.match(below.text):
+        return True
+    if not any(map(_CALL.search, texts)) and not (has_output and below and is_code(below.text)):
+        return False
+    if parent := earlier.parent_entry():
+        return not _stands_in(max(texts, key=len), parent.mail.body)
+    return not is_reply or (has_output and below is not None and not reads_as_prose(below.text))
+
+
+def _stands_in(text: str, body: str) -> bool:
+    searched = body[:50_000].lower()
+    return text.lstrip("> \t").strip().lower() in searched or all(word in searched for word in tokens(text))
+
+
+def _mark_output(lines: list[Line], start: int) -> None:
+    for number in range(start, len(lines)):
+        line = lines[number]
+        if line.gap or line.zone is not Zone.OWN:
+            return
+        if number > start and reads_as_prose(line.text) and line.text[0].isupper() and len(line.text) > 50:
+            return
+        line.zone = Zone.CODE
