@@ -1,6 +1,7 @@
 """The whole config file."""
 
 from collections import Counter
+from pathlib import Path
 from typing import Self
 
 from pydantic import Field, ValidationInfo, field_validator, model_validator
@@ -25,7 +26,7 @@ class Config(ListDefaults):
     admin: Address
     """Who gets notices, and the list software's own mail."""
 
-    data_dir: LocalPath = Field("data", validate_default=True)  # type: ignore[assignment]
+    data_dir: LocalPath = Field(Path("data"), validate_default=True)
     """The folder of the store. Like every path here, it is relative to the config file."""
 
     database: str | None = None

@@ -1,0 +1,3 @@
+from digestbot.cli.main import main
+
+main()

@@ -1,0 +1,93 @@
+"""`serve`, `preview` and `send`."""
+
+import logging
+import sys
+
+import click
+
+from digestbot import clock
+from digestbot.cli.output import counted, progress_bar, show, tell
+from digestbot.cli.root import (
+    config_option,
+    config_path,
+    current_site,
+    examples,
+    index_of,
+    list_argument,
+    root,
+)
+from digestbot.model.reader import Format, Length, ReaderState
+
+
+@root.command(epilog=examples("digestbot serve", "digestbot serve --config /etc/digestbot/digestbot.toml"))
+@config_option
+def serve() -> None:
+    """Take mail in, and send digests on schedule.
+
+    It runs until SIGTERM or Ctrl-C. SIGHUP reloads the config.
+    """
+    from digestbot import service
+    from digestbot.config.load import load_config
+
+    logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s", level=logging.INFO, force=True)
+    path = config_path()
+    service.serve(lambda: load_config(path))
+
+
+@root.command(
+    epilog=examples(
+        "digestbot preview dev@example.org", "digestbot preview dev@example.org --format html > next.html"
+    )
+)
+@list_argument
+@click.option("--format", "format_", type=click.Choice([one.value for one in Format], False), default="text")
+@click.option("--length", type=click.Choice([one.value for one in Length], False), default="normal")
+@config_option
+def preview(list_address: str, format_: str, length: str) -> None:
+    """Show the next digest, without sending it."""
+    from digestbot.readers.delivery import next_digest
+
+    with current_site() as site, index_of(site) as index, progress_bar("Summarizing", None):
+        digest = next_digest(site, index, site.find_list(list_address), Length(length), clock.now())
+    if not digest:
+        tell("Nothing is new, so no digest would be sent. Old mail that was imported is not news.")
+    else:
+        show(digest.html or "" if format_ == Format.HTML else f"Subject: {digest.subject}\n\n{digest.text}")
+
+
+@root.command(epilog=examples("digestbot send dev@example.org"))
+@list_argument
+@config_option
+def send(list_address: str) -> None:
+    """Send every reader of a list their news now."""
+    from digestbot.readers.delivery import composer_for
+    from digestbot.send.courier import Courier
+    from digestbot.send.relay import maildir_path
+    from digestbot.store.outbox import backlog
+    from digestbot.store.readers import readers_of
+
+    with current_site() as site, index_of(site) as index:
+        mailing_list = site.find_list(list_address)
+        courier = Courier(site)
+        courier.flush(wait=True, early=True)  # a reader gets no new digest while their last one waits
+        with site.database.lock(f"digest-{mailing_list.id}"):
+            with site.database.read() as db:
+                readers = readers_of(db, mailing_list.id, [ReaderState.ACTIVE])
+            with progress_bar("Composing", len(readers)) as advance:
+                made = composer_for(site, index, mailing_list, clock.now()).compose(readers, advance)
+        with progress_bar("Sending", made) as advance:
+            outcome = courier.flush(wait=True, progress=advance)
+        with site.database.read() as db:
+            left = backlog(db)
+    if not readers:
+        show(f"The list has no readers. Add one with `digestbot subscribers add {list_address} ADDRESS`.")
+    elif not made and not left.letters:
+        show("No reader has news, so nothing was sent.")
+    elif not left.letters:
+        where = "" if site.config.relay.url else f" to the Maildir {maildir_path(site.config)}"
+        show(f"Sent {counted(max(0, made - outcome.refused), 'digest')}{where}.")
+    if outcome.refused:
+        tell(f"The relay refused {counted(outcome.refused, 'mail')}: {outcome.trouble}")
+    if left.letters:
+        tell(f"{counted(left.letters, 'mail')} left in the outbox for `serve` or `send`: {left.error}")
+    sys.exit(1 if left.letters or outcome.refused else 0)

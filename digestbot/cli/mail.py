@@ -1,0 +1,62 @@
+"""`import` and `export`."""
+
+import sys
+from pathlib import Path
+
+import click
+
+from digestbot import clock
+from digestbot.cli.archives import read_each
+from digestbot.cli.output import counted, progress_bar, show
+from digestbot.cli.root import ARCHIVE, config_option, current_site, examples, index_of, list_argument, root
+
+
+@root.command(
+    "import",
+    epilog=examples(
+        "digestbot import dev@example.org 2026-*.txt.gz", "digestbot import dev@example.org - < dev.mbox"
+    ),
+)
+@list_argument
+@click.argument("archives", metavar="ARCHIVE...", nargs=-1, required=True, type=ARCHIVE)
+@config_option
+def import_(list_address: str, archives: tuple[Path, ...]) -> None:
+    """Store and index a list's archives.
+
+    An archive is an mbox (plain or gzip), Pipermail text, a LISTSERV log, a Maildir, an .eml file or a folder
+    of messages. Mail from before the current period is context for later replies, and is in no digest.
+    """
+    from digestbot.receive.importing import Importer
+
+    with current_site() as site, index_of(site) as index:
+        mailing_list = site.find_list(list_address)
+        importer = Importer(site, mailing_list, clock.now())
+        whole = read_each(archives, site.config.limits, importer.add)
+        counts = importer.counts
+        with progress_bar("Indexing", counts.stored) as advance:
+            index.catch_up(mailing_list, advance)
+    show(
+        f"Stored {counted(counts.stored, 'message')}"
+        + (f"; {counts.repeats:,} already there" if counts.repeats else "")
+        + (f"; {counts.refused:,} refused" if counts.refused else "")
+        + "."
+    )
+    sys.exit(0 if whole and not counts.refused else 1)
+
+
+@root.command(epilog=examples("digestbot export dev@example.org > dev.mbox"))
+@list_argument
+@config_option
+def export(list_address: str) -> None:
+    """Write all of a list's stored mail, as mboxrd."""
+    from digestbot.mail.mbox import write_mboxrd
+    from digestbot.store.lists import progress
+    from digestbot.store.messages import all_messages
+
+    with current_site() as site, site.database.read() as db:
+        list_id = site.find_list(list_address).id
+        with progress_bar("Exporting", progress(db, list_id).position) as advance:
+            for message in all_messages(db, list_id):
+                sys.stdout.buffer.write(write_mboxrd(message.raw, message.arrived))
+                advance(1)
+    sys.stdout.buffer.flush()

@@ -1,0 +1,25 @@
+"""The entry point."""
+
+import logging
+import pkgutil
+import sys
+from importlib import import_module
+
+import digestbot.cli
+from digestbot.cli.output import tell
+from digestbot.cli.root import root
+from digestbot.errors import DigestbotError
+
+
+def main() -> None:
+    for module in pkgutil.iter_modules(digestbot.cli.__path__, "digestbot.cli."):
+        import_module(module.name)  # each adds its commands to `root`
+    logging.basicConfig(format="%(message)s")
+    try:
+        root(prog_name="digestbot")
+    except DigestbotError as error:
+        tell(str(error))
+        sys.exit(1)
+    except OSError as error:
+        tell(f"{error.filename or 'digestbot'}: {error.strerror or error}")
+        sys.exit(1)

@@ -1,0 +1,1 @@
+"""Runs the real service on a week of mail, in a folder of its own."""

@@ -1,0 +1,101 @@
+"""Starts the service on loopback, posts a week of mail to it, and waits for the digest."""
+
+import asyncio
+import email.policy
+import re
+import smtplib
+import tempfile
+from collections import Counter
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from email.message import EmailMessage
+from email.parser import BytesHeaderParser
+from pathlib import Path
+
+from digestbot import clock
+from digestbot.config.settings import Config
+from digestbot.config.values import Endpoint, parse_address
+from digestbot.digest.due import lists_due
+from digestbot.errors import DigestbotError
+from digestbot.model.reader import ReaderState
+from digestbot.send.relay import maildir_path
+from digestbot.service import Service, open_service
+from digestbot.store.outbox import backlog
+from digestbot.store.readers import add_reader
+
+WEEK = Path(__file__).with_name("week.mbox")
+
+_INTAKE = "intake-for-the-demo@example.org"
+_PATIENCE_SECONDS = 600
+
+
+def run_demo(
+    messages: Sequence[bytes], progress: Callable[[int], None], complain: Callable[[str], None]
+) -> EmailMessage:
+    """The digest, as it lies in the Maildir. There is no relay, so nothing can leave the machine."""
+    with tempfile.TemporaryDirectory(prefix="digestbot-") as folder:
+        settings = {
+            "address": "digest@example.org",
+            "admin": "owner@example.org",
+            "data_dir": folder,
+            "tick_seconds": 0.1,
+            "listen": {"smtp": "127.0.0.1:0"},
+            "lists": [{**_list_of(messages), "intake": _INTAKE, "public": True}],
+        }
+        config = Config.model_validate(settings)
+
+        async def run(service: Service) -> None:
+            async with service.running() as listener:
+                await asyncio.to_thread(_post, listener.endpoints["smtp"], messages, progress, complain)
+                await _digest_sent(service)
+
+        with open_service(config) as service:
+            asyncio.run(run(service))
+        for path in maildir_path(config).glob("new/*"):
+            return email.message_from_bytes(path.read_bytes(), policy=email.policy.default)
+    raise DigestbotError("That week has nothing to tell, so there is no digest.")
+
+
+def _list_of(messages: Sequence[bytes]) -> dict[str, str]:
+    """The list's address and name, as far as the mail shows them."""
+    heads = [BytesHeaderParser().parsebytes(raw) for raw in messages[:50]]
+    posts = Counter(
+        found for head in heads for found in re.findall(r"mailto:([^>?]+)", str(head["List-Post"]))
+    )
+    for address, _ in posts.most_common(1):
+        with suppress(ValueError):
+            return {"address": parse_address(address)}
+    tags = Counter(found for head in heads for found in re.findall(r"^\[([\w.-]+)\]", str(head["Subject"])))
+    name = next((tag for tag, count in tags.items() if count > 0.8 * len(heads)), "list")
+    return {"address": "list@example.org", "name": name}
+
+
+def _post(
+    where: Endpoint,
+    messages: Sequence[bytes],
+    progress: Callable[[int], None],
+    complain: Callable[[str], None],
+) -> None:
+    with smtplib.SMTP(where.host, where.port, "localhost") as smtp:
+        for raw in messages:
+            try:
+                smtp.sendmail("list-bounces@example.org", [_INTAKE], re.sub(rb"\r?\n", b"\r\n", raw))
+            except smtplib.SMTPResponseException as refusal:
+                complain(f"A message was refused: {refusal.smtp_code} {refusal.smtp_error!r}")
+            progress(1)
+
+
+async def _digest_sent(service: Service) -> None:
+    """Adds a reader who joined a week ago, so that the schedule owes them a digest."""
+    site = service.site
+    (mailing_list,) = site.lists.values()
+    joined = clock.now() - mailing_list.settings.schedule.length
+    with site.database.write() as db:
+        add_reader(db, mailing_list.id, "reader@example.org", ReaderState.ACTIVE, joined)
+    for _ in range(_PATIENCE_SECONDS * 20):
+        await asyncio.sleep(0.05)
+        if not lists_due(site, clock.now()):
+            with site.database.read() as db:
+                if not backlog(db).letters:
+                    return
+    raise DigestbotError(f"No digest came within {_PATIENCE_SECONDS} seconds. See the errors above.")

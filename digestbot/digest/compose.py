@@ -1,0 +1,144 @@
+"""Puts readers' digests into the outbox, and moves their positions in the same transaction."""
+
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from functools import cache
+from zoneinfo import ZoneInfo
+
+from digestbot.digest.due import schedule_of, zone_of
+from digestbot.digest.edition import Edition
+from digestbot.digest.focus import focus_for
+from digestbot.model.digest import Focus, Rendered
+from digestbot.model.letter import Letter
+from digestbot.model.news import News
+from digestbot.model.reader import Format, Length, Reader
+from digestbot.render import headers
+from digestbot.render.links import Links
+from digestbot.render.mime import Body, encode_body, stand_in
+from digestbot.store import digests, messages, outbox
+from digestbot.store.columns import chunks
+from digestbot.store.digests import Span
+from digestbot.store.interests import interests_of
+from digestbot.store.site import MailingList, Site
+from digestbot.tokens import Action, Grant, signed_address
+
+_READERS_A_TRANSACTION = 500
+
+
+@dataclass(frozen=True)
+class Composer:
+    site: Site
+    mailing_list: MailingList
+    news_in: Callable[[int, int], News]  # the news above one position and up to another
+    upto: int
+    now: datetime
+
+    def compose(self, readers: Sequence[Reader], progress: Callable[[int], None] = lambda count: None) -> int:
+        """Gives the number of digests made.
+
+        A reader whose last digest still waits for the relay is passed over, so an outage leaves no pile.
+        """
+        with self.site.database.read() as db:
+            waiting = outbox.readers_with_digest_waiting(db)
+        start_of = cache(self._position_before)
+        groups: dict[tuple[int, int | None], list[Reader]] = defaultdict(list)
+        for reader in readers:
+            if reader.id not in waiting:
+                after = start_of(self._first_moment(reader)) if reader.position is None else reader.position
+                groups[after, reader.position].append(reader)
+        return sum(self._compose_range(after, group, progress) for (after, _), group in groups.items())
+
+    def preview(self, after: int | None, length: Length) -> Rendered | None:
+        """The digest above the position `after`, or of the last period. Its links do nothing."""
+        settings = self.mailing_list.settings
+        span = self._span(
+            self._position_before(self.now - settings.schedule.length) if after is None else after
+        )
+        if not span:
+            return None
+        links = Links(
+            self.site.config, settings, lambda action, target: self.site.signer.sign(Grant(action, 0))
+        )
+        edition = self._edition(self.news_in(span.after, span.upto), span)
+        return edition.render(Focus(), length, Format.HTML, links, settings.zone)
+
+    def _first_moment(self, reader: Reader) -> datetime:
+        """A first digest covers the last period, and all since the reader joined."""
+        return min(reader.since, self.now - schedule_of(reader, self.mailing_list.settings).length)
+
+    def _position_before(self, moment: datetime) -> int:
+        with self.site.database.read() as db:
+            found = messages.position_before(db, self.mailing_list.id, moment)
+        return self.upto if found is None else min(found, self.upto)
+
+    def _span(self, after: int) -> Span | None:
+        with self.site.database.read() as db:
+            start = messages.first_arrival(db, self.mailing_list.id, after, self.upto)
+        return Span(after, self.upto, start, self.now) if start else None
+
+    def _edition(self, news: News, span: Span) -> Edition:
+        return Edition(news, self.mailing_list.settings, span.start, span.end, self.site.config.templates)
+
+    def _compose_range(self, after: int, readers: Sequence[Reader], progress: Callable[[int], None]) -> int:
+        span = self._span(after)
+        press = self._press(span) if span else lambda batch: {}
+        made, edition_id = 0, None
+        for batch in chunks(readers, _READERS_A_TRANSACTION):
+            forms = press(batch)
+            with self.site.database.write() as db:
+                moved = digests.advance(db, batch, max(after, self.upto), self.now)
+                served = [reader for reader in batch if reader.id in moved and reader.id in forms]
+                if span and served:
+                    edition_id = edition_id or digests.add_edition(db, self.mailing_list.id, span)
+                    digests.record_digests(db, edition_id, [reader.id for reader in served])
+                    letters = [self._letter(reader, *forms[reader.id], edition_id) for reader in served]
+                    outbox.enqueue(db, letters, self.now)
+            made += len(served)
+            progress(len(batch))
+        return made
+
+    def _press(self, span: Span) -> Callable[[Sequence[Reader]], dict[int, tuple[bytes, Body]]]:
+        """A function from readers to their headers and body, made once for all who get the same."""
+        config, settings = self.site.config, self.mailing_list.settings
+        news = self.news_in(span.after, span.upto)
+        edition = self._edition(news, span)
+        links = Links(config, settings, stand_in)
+
+        @cache
+        def form(focus: Focus, length: Length, format_: Format, zone: ZoneInfo) -> tuple[bytes, Body] | None:
+            rendered = edition.render(focus, length, format_, links, zone)
+            if not rendered:
+                return None
+            head = headers.common_headers(
+                config, f"{settings.title} digest", rendered.subject, "digest", self.now
+            )
+            return head + headers.list_headers(config, settings), encode_body(rendered.text, rendered.html)
+
+        def forms(batch: Sequence[Reader]) -> dict[int, tuple[bytes, Body]]:
+            with self.site.database.read() as db:
+                interests = interests_of(db, [reader.id for reader in batch])
+            found = {}
+            for reader in batch:
+                focus = focus_for(news, interests[reader.id], reader.address)
+                if theirs := form(focus, reader.length, reader.format, zone_of(reader, settings)):
+                    found[reader.id] = theirs
+            return found
+
+        return forms
+
+    def _letter(self, reader: Reader, head: bytes, body: Body, edition_id: int) -> Letter:
+        config = self.site.config
+
+        @cache
+        def token(action: Action, target: int) -> str:
+            return self.site.signer.sign(Grant(action, reader.id, target))
+
+        head += headers.recipient_headers(config, reader.address)
+        head += headers.unsubscribe_headers(Links(config, self.mailing_list.settings, token))
+        sender = config.address
+        if config.signed_addresses:
+            sender = signed_address(sender, token(Action.BOUNCE, edition_id))
+        tokens = tuple(token(*gap) for gap in body.gaps)
+        return Letter(sender, reader.address, head, body.data, tokens, reader.id, edition_id)

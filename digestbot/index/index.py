@@ -1,0 +1,130 @@
+"""The index as the rest of the bot sees it: catch up, and give the threads of a range or a message."""
+
+import logging
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager
+
+from digestbot.index.analyst import FAMILIES_A_BATCH, Analyst, basis_of
+from digestbot.index.blame import each_or_failure
+from digestbot.index.codec import THREAD
+from digestbot.index.worker import JobFailedError, Worker
+from digestbot.model.news import News, StoredThread, ThreadNews
+from digestbot.store import families, lists, models, threads
+from digestbot.store.columns import chunks
+from digestbot.store.families import ParsedMessage
+from digestbot.store.messages import StoredMessage, messages_after
+from digestbot.store.set_aside import put_aside
+from digestbot.store.site import MailingList, Site
+
+log = logging.getLogger(__name__)
+
+
+class Index:
+    """Safe to use from several threads and processes: each step holds its list's lock."""
+
+    def __init__(self, site: Site, worker: Worker) -> None:
+        self._site = site
+        self._database = site.database
+        self._worker = worker
+
+    def lists_with_work(self) -> list[MailingList]:
+        with self._database.read() as db:
+            ids = lists.lists_behind(db) | families.lists_waiting(db)
+        return [one for one in self._site.lists.values() if one.id in ids]
+
+    def catch_up(
+        self, mailing_list: MailingList, progress: Callable[[int], None] = lambda count: None
+    ) -> int:
+        """Parses what has arrived by now. Gives the position up to which the list is indexed."""
+        with self._database.read() as db:
+            start = lists.progress(db, mailing_list.id)
+        indexed = start.indexed
+        while indexed < start.position:
+            with self.lock(mailing_list):
+                reached = self._parse_next(mailing_list)
+            progress(reached - indexed)
+            indexed = reached
+        return indexed
+
+    def analyse_waiting(self, mailing_list: MailingList) -> None:
+        """Builds the threads that have news, and no others."""
+        with self._database.read() as db:
+            waiting = families.waiting_families(db, mailing_list.id)
+        for some in chunks(waiting, FAMILIES_A_BATCH):
+            with self.lock(mailing_list):
+                Analyst(self._site, self._worker, mailing_list).refresh(some)
+
+    def news(self, mailing_list: MailingList, after: int, upto: int) -> News:
+        """The threads with news above the position `after`, and up to `upto`, which must be indexed."""
+        with self.lock(mailing_list):
+            with self._database.read() as db:
+                family_of = families.news_in_range(db, mailing_list.id, after, upto)
+            ids = {family for family in family_of.values() if family is not None}
+            Analyst(self._site, self._worker, mailing_list).refresh(ids)
+            with self._database.read() as db:
+                family_of = families.news_in_range(db, mailing_list.id, after, upto)
+                built = threads.load_threads(db, ids)
+        found = []
+        for stored in (THREAD.validate_json(data) for family in sorted(built) for data in built[family]):
+            if new_ids := frozenset(id_ for id_, number in stored.numbers.items() if number in family_of):
+                found.append(ThreadNews(stored, new_ids))
+        return News(tuple(found), unreadable=sum(family is None for family in family_of.values()))
+
+    def thread_of(self, mailing_list: MailingList, number: int) -> StoredThread | None:
+        """The thread that shows this list's message of that number, if one does."""
+        family, built = self._threads_around(mailing_list, number)
+        if family is not None and built is None:
+            with self.lock(mailing_list):
+                family, _ = self._threads_around(mailing_list, number)
+                Analyst(self._site, self._worker, mailing_list).refresh([] if family is None else [family])
+                _, built = self._threads_around(mailing_list, number)
+        candidates = (THREAD.validate_json(data) for data in built or ())
+        return next((stored for stored in candidates if number in stored.numbers.values()), None)
+
+    def lock(self, mailing_list: MailingList) -> AbstractContextManager[bool]:
+        """Whoever changes a list's cache holds this."""
+        return self._database.lock(f"index-{mailing_list.id}")
+
+    def _threads_around(
+        self, mailing_list: MailingList, number: int
+    ) -> tuple[int | None, list[bytes] | None]:
+        """The message's family, and that family's threads unless they are out of date."""
+        with self._database.read() as db:
+            family = families.family_of_message(db, mailing_list.id, number)
+            model = models.load_model(db, mailing_list.id)
+            if family is None or not model:
+                return family, None
+            if threads.stale_families(db, [family], basis_of(model, mailing_list.settings)):
+                return family, None
+            return family, threads.load_threads(db, [family])[family]
+
+    def _parse_next(self, mailing_list: MailingList) -> int:
+        with self._database.read() as db:
+            progress = lists.progress(db, mailing_list.id)
+            batch = messages_after(db, mailing_list.id, progress.indexed)
+        parsed, blamed = [], {}
+        for message, result in zip(batch, each_or_failure(self._parse, batch) if batch else (), strict=True):
+            if isinstance(result, JobFailedError):
+                blamed[message.number] = str(result)
+                log.warning(
+                    "%s: message %d is set aside: %s", mailing_list.settings.address, message.number, result
+                )
+            else:
+                parsed.append(ParsedMessage(message.number, message.context, *result))
+        reached = batch[-1].position if batch else progress.position
+        with self._database.write(durable=False) as db:
+            lists.set_indexed(db, mailing_list.id, reached)
+            families.add_parsed(db, mailing_list.id, parsed)
+            put_aside(db, blamed)
+        return reached
+
+    def _parse(self, batch: Sequence[StoredMessage]) -> list[tuple[bytes, frozenset[str]]]:
+        limits = self._site.config.limits
+        parsed: list[tuple[bytes, frozenset[str]]] = self._worker.call(
+            "digestbot.index.parsing:parse_batch",
+            [(message.raw, message.arrived) for message in batch],
+            limits,
+            self._site.secret_addresses,
+            seconds=limits.analysis_seconds,
+        )
+        return parsed

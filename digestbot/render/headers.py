@@ -1,0 +1,69 @@
+"""The headers of outgoing mail. Text from a post or a reader stays inside its own header."""
+
+import secrets
+from datetime import datetime
+from email.header import Header
+from email.utils import format_datetime, formataddr
+
+from digestbot.config.lists import ListSettings
+from digestbot.config.settings import Config
+from digestbot.render.links import Links
+from digestbot.render.plain import one_line
+from digestbot.tokens import Action
+
+# On all that digestbot sends, so that none of it is ever taken for a post or a command.
+OWN_MAIL_HEADER = "X-Digestbot"
+
+
+def text_header(name: str, text: str) -> bytes:
+    text = one_line(text)
+    plain = text.isascii() and "=?" not in text and max(map(len, text.split()), default=0) < 900
+    value = Header(text, "us-ascii" if plain else "utf-8", header_name=name).encode(linesep="\r\n")
+    return f"{name}: {value}\r\n".encode()
+
+
+def common_headers(config: Config, name: str, subject: str, kind: str, now: datetime) -> bytes:
+    """`kind` is "digest" or "notice"."""
+    lines = (
+        f"From: {formataddr((one_line(name), config.address))}",
+        f"Date: {format_datetime(now)}",
+        "MIME-Version: 1.0",
+        f"Auto-Submitted: {'auto-generated' if kind == 'digest' else 'auto-replied'}",
+        "X-Auto-Response-Suppress: All",
+        f"{OWN_MAIL_HEADER}: {kind}",
+    )
+    return _joined(lines) + text_header("Subject", subject)
+
+
+def recipient_headers(config: Config, recipient: str) -> bytes:
+    return _joined((f"To: {recipient}", f"Message-ID: <{secrets.token_hex(12)}@{config.domain}>"))
+
+
+def list_headers(config: Config, settings: ListSettings) -> bytes:
+    """RFC 2919 and RFC 2369. The id is not the list's own, so that readers' filters can tell them apart."""
+    lines = [
+        f"List-Id: <digest.{settings.address.replace('@', '.')}>",
+        f"List-Post: <mailto:{settings.address}>",
+        f"List-Owner: <mailto:{config.admin}>",
+        "Precedence: bulk",
+    ]
+    if config.takes_commands:
+        lines.append(f"List-Help: <mailto:{config.address}?subject=help>")
+        lines.append(f"List-Subscribe: <mailto:{config.address}?subject=subscribe%20{settings.address}>")
+    return _joined(tuple(lines))
+
+
+def unsubscribe_headers(links: Links) -> bytes:
+    """One click (RFC 8058) counts only over HTTPS, and only in mail that DKIM covers."""
+    web = links.by_web(Action.UNSUBSCRIBE, 0)
+    mail = links.by_mail(Action.UNSUBSCRIBE, 0, "unsubscribe")
+    one_click = bool(links.config.dkim and web and web.startswith("https://"))
+    targets = [f"<{url}>" for url in (web if one_click or not mail else None, mail) if url]
+    if not targets:
+        return b""
+    post = ["List-Unsubscribe-Post: List-Unsubscribe=One-Click"] if one_click else []
+    return _joined(("List-Unsubscribe: " + ",\r\n ".join(targets), *post))
+
+
+def _joined(lines: tuple[str, ...]) -> bytes:
+    return "".join(f"{line}\r\n" for line in lines).encode()

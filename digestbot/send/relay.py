@@ -1,0 +1,148 @@
+"""The two ways out: an SMTP relay, or a Maildir where there is none."""
+
+import ipaddress
+import mailbox
+import smtplib
+import ssl
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Protocol
+
+from digestbot.config.relay import RelaySettings
+from digestbot.config.settings import Config
+from digestbot.errors import DigestbotError
+
+
+class RelayError(DigestbotError):
+    """The relay takes no mail at all just now."""
+
+
+class LetterRefusedError(Exception):
+    """The relay did not take one mail."""
+
+    def __init__(self, reply: str, *, permanent: bool) -> None:
+        super().__init__(reply)
+        self.permanent = permanent
+
+
+class Transport(Protocol):
+    def deliver(self, sender: str, recipient: str, message: bytes) -> None: ...
+
+
+def maildir_path(config: Config) -> Path:
+    return config.data_dir / "outbox"
+
+
+@contextmanager
+def open_transport(config: Config) -> Iterator[Transport]:
+    if not config.relay.url:
+        yield _Maildir(maildir_path(config))
+        return
+    relay = _Relay(config.relay, config.domain)
+    try:
+        yield relay
+    finally:
+        relay.close()
+
+
+class _Maildir:
+    def __init__(self, path: Path) -> None:
+        self._path = path
+
+    def deliver(self, sender: str, recipient: str, message: bytes) -> None:
+        try:
+            stamped = f"Return-Path: <{sender}>\n".encode() + message.replace(b"\r\n", b"\n")
+            mailbox.Maildir(self._path).add(stamped)
+        except OSError as error:
+            raise RelayError(f"{self._path} cannot be written: {error.strerror}.") from None
+
+
+class _Relay:
+    def __init__(self, settings: RelaySettings, hostname: str) -> None:
+        self._settings = settings
+        self._hostname = hostname
+        self._smtp = self._connect()
+
+    def deliver(self, sender: str, recipient: str, message: bytes) -> None:
+        if self._smtp.sock is None:
+            self._smtp = self._connect()
+        try:
+            self._smtp.sendmail(sender, [recipient], message)
+        except smtplib.SMTPSenderRefused as error:
+            reply = _reply(error.smtp_code, error.smtp_error)
+            if error.smtp_code == 530:
+                raise RelayError(
+                    f"relay: it wants a login or TLS ({reply}). Set username, or the URL."
+                ) from None
+            raise LetterRefusedError(reply, permanent=False) from None
+        except smtplib.SMTPRecipientsRefused as error:
+            code, text = error.recipients[recipient]
+            raise LetterRefusedError(_reply(code, text), permanent=code >= 500) from None
+        except smtplib.SMTPDataError as error:
+            reply = _reply(error.smtp_code, error.smtp_error)
+            raise LetterRefusedError(reply, permanent=error.smtp_code >= 500) from None
+        except OSError as error:
+            self._smtp.close()
+            raise LetterRefusedError(f"the connection broke: {error}", permanent=False) from None
+
+    def close(self) -> None:
+        with suppress(OSError):
+            self._smtp.quit()
+        self._smtp.close()
+
+    def _connect(self) -> smtplib.SMTP:
+        settings, where = self._settings, self._settings.endpoint
+        try:
+            return self._session()
+        except DigestbotError as error:
+            raise RelayError(f"relay: {error}") from None
+        except ssl.SSLCertVerificationError as error:
+            cause = (
+                f"its certificate is not trusted ({error.verify_message}). Check the host, or set ca_file."
+            )
+        except ssl.SSLError as error:
+            cause = f"TLS failed ({error.reason}). Port 587 takes smtp+starttls://, and 465 takes smtps://."
+        except smtplib.SMTPAuthenticationError as error:
+            reply = _reply(error.smtp_code, error.smtp_error)
+            cause = f'it refuses the login of "{settings.username}" ({reply}). Check the name and password.'
+        except smtplib.SMTPNotSupportedError as error:
+            cause = f"{error} Check the URL's scheme and port."
+        except UnicodeError:
+            cause = "the host, the name or the password has characters that SMTP cannot carry. Use ASCII."
+        except OSError as error:
+            cause = f"it does not answer ({error.strerror or error}). Check the URL, and that the relay runs."
+        raise RelayError(f"relay.url: {where}: {cause}")
+
+    def _session(self) -> smtplib.SMTP:
+        settings, where = self._settings, self._settings.endpoint
+        timeout = settings.timeout_seconds
+        smtp: smtplib.SMTP
+        if settings.scheme == "smtps":
+            context = settings.tls_context()
+            smtp = smtplib.SMTP_SSL(where.host, where.port, self._hostname, timeout=timeout, context=context)
+        else:
+            smtp = smtplib.SMTP(where.host, where.port, self._hostname, timeout)
+        try:
+            exposed_login = settings.scheme == "smtp" and settings.username and not _is_local(where.host)
+            if settings.scheme == "smtp+starttls" or exposed_login:
+                smtp.starttls(context=settings.tls_context())
+            smtp.ehlo_or_helo_if_needed()
+            if settings.username:
+                smtp.login(settings.username, settings.password())
+        except BaseException:
+            smtp.close()
+            raise
+        return smtp
+
+
+def _is_local(host: str) -> bool:
+    try:
+        return ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return host == "localhost"
+
+
+def _reply(code: int, text: bytes | str) -> str:
+    words = text.decode(errors="replace") if isinstance(text, bytes) else text
+    return f"{code} {' '.join(words.split())}"

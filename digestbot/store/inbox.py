@@ -1,0 +1,54 @@
+"""Mail for the bot itself, kept from its 250 until it has been dealt with."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+
+from sqlalchemy import Column, Connection, LargeBinary, Table, Text, delete, func, insert, select
+
+from digestbot.store.columns import Id, Moment, metadata
+
+inbox = Table(
+    "inbox",
+    metadata,
+    Column("id", Id, primary_key=True),
+    Column("sender", Text, nullable=False),
+    Column("recipient", Text, nullable=False),
+    Column("arrived", Moment, nullable=False),
+    Column("raw", LargeBinary, nullable=False),
+    sqlite_autoincrement=True,
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Incoming:
+    sender: str  # of the envelope; empty for a bounce
+    recipient: str  # in lower case: the bot's address, a signed variant, or an intake address
+    raw: bytes
+
+
+@dataclass(frozen=True, slots=True)
+class InboxItem:
+    id: int
+    arrived: datetime
+    mail: Incoming
+
+
+def add_to_inbox(db: Connection, mails: Sequence[Incoming], now: datetime) -> None:
+    if mails:
+        rows = [{"sender": mail.sender, "recipient": mail.recipient, "raw": mail.raw} for mail in mails]
+        db.execute(insert(inbox).values(arrived=now), rows)
+
+
+def next_in_inbox(db: Connection, after: int = 0) -> InboxItem | None:
+    row = db.execute(select(inbox).where(inbox.c.id > after).order_by(inbox.c.id).limit(1)).first()
+    return InboxItem(row.id, row.arrived, Incoming(row.sender, row.recipient, row.raw)) if row else None
+
+
+def remove_from_inbox(db: Connection, item: InboxItem) -> bool:
+    """Whether it was still there. Call it in the transaction that acts on the mail, so that it acts once."""
+    return bool(db.execute(delete(inbox).where(inbox.c.id == item.id)).rowcount)
+
+
+def inbox_size(db: Connection) -> int:
+    return db.execute(select(func.count()).select_from(inbox)).scalar_one()

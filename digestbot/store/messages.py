@@ -1,0 +1,125 @@
+"""The record of every post: its bytes as they came, its arrival and its position."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+
+from sqlalchemy import (
+    Boolean,
+    Column,
+    Connection,
+    ForeignKey,
+    Index,
+    LargeBinary,
+    Table,
+    Text,
+    UniqueConstraint,
+    func,
+    insert,
+    select,
+    update,
+)
+
+from digestbot.mail.identity import content_key
+from digestbot.store.columns import Id, Moment, metadata
+from digestbot.store.lists import lists
+
+messages = Table(
+    "messages",
+    metadata,
+    Column("number", Id, primary_key=True),  # links name it, so it is never used again
+    Column("list_id", ForeignKey(lists.c.id), nullable=False),
+    Column("position", Id, nullable=False),
+    Column("key", Text, nullable=False),
+    Column("arrived", Moment, nullable=False),
+    Column("context", Boolean, nullable=False),  # old mail that was imported: never news
+    Column("raw", LargeBinary, nullable=False),
+    UniqueConstraint("list_id", "position"),
+    UniqueConstraint("list_id", "key"),
+    Index(None, "list_id", "context", "position", "arrived"),
+    Index(None, "list_id", "context", "arrived", "position"),
+    sqlite_autoincrement=True,
+)
+
+_BATCH_BYTES = 4 * 1024 * 1024
+
+
+@dataclass(frozen=True, slots=True)
+class Arrival:
+    raw: bytes
+    context: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class StoredMessage:
+    number: int
+    position: int
+    arrived: datetime
+    context: bool
+    raw: bytes
+
+
+def add_messages(db: Connection, list_id: int, arrivals: Sequence[Arrival], now: datetime) -> int:
+    """Gives each message that is not yet stored the list's next position. Returns how many those are.
+
+    The list's row stays locked until the commit, so positions become visible in order.
+    """
+    this_list = lists.c.id == list_id
+    last = db.execute(select(lists.c.position).where(this_list).with_for_update(key_share=True)).scalar_one()
+    fresh = {content_key(arrival.raw): arrival for arrival in arrivals}
+    for key in db.scalars(
+        select(messages.c.key).where(messages.c.list_id == list_id, messages.c.key.in_(fresh))
+    ):
+        del fresh[key]
+    if fresh:
+        rows = [
+            {"position": position, "key": key, "context": arrival.context, "raw": arrival.raw}
+            for position, (key, arrival) in enumerate(fresh.items(), last + 1)
+        ]
+        db.execute(insert(messages).values(list_id=list_id, arrived=now), rows)
+        db.execute(update(lists).where(this_list).values(position=last + len(rows)))
+    return len(fresh)
+
+
+def messages_after(db: Connection, list_id: int, position: int, count: int = 200) -> list[StoredMessage]:
+    """The next messages, as many as make a batch of modest size."""
+    following = (messages.c.list_id == list_id, messages.c.position > position)
+    sizes = select(messages.c.position, func.length(messages.c.raw)).where(*following)
+    total, last = 0, position
+    for found, size in db.execute(sizes.order_by(messages.c.position).limit(count)).all():
+        total, last = total + size, found
+        if total >= _BATCH_BYTES:
+            break
+    query = select(*messages.c["number", "position", "arrived", "context", "raw"])
+    query = query.where(*following, messages.c.position <= last).order_by(messages.c.position)
+    return [StoredMessage(*row) for row in db.execute(query)]
+
+
+def all_messages(db: Connection, list_id: int) -> Iterator[StoredMessage]:
+    position = 0
+    while batch := messages_after(db, list_id, position):
+        yield from batch
+        position = batch[-1].position
+
+
+def position_before(db: Connection, list_id: int, moment: datetime) -> int | None:
+    """The position just before the first news that arrived at `moment` or later, if there is any."""
+    news = (messages.c.list_id == list_id, ~messages.c.context, messages.c.arrived >= moment)
+    # The subtraction inside `min` keeps SQLite from walking the positions from the start.
+    found: int | None = db.scalar(select(func.min(messages.c.position - 1)).where(*news))
+    return found
+
+
+def first_arrival(db: Connection, list_id: int, after: int, upto: int) -> datetime | None:
+    """When the first news in a range of positions arrived, if it holds any."""
+    query = select(messages.c.arrived).where(
+        messages.c.list_id == list_id, ~messages.c.context, messages.c.position.between(after + 1, upto)
+    )
+    found: datetime | None = db.scalar(query.order_by(messages.c.position).limit(1))
+    return found
+
+
+def last_arrival(db: Connection, list_id: int) -> datetime | None:
+    query = select(func.max(messages.c.arrived)).where(messages.c.list_id == list_id, ~messages.c.context)
+    found: datetime | None = db.scalar(query)
+    return found

@@ -1,0 +1,164 @@
+"""Mail that waits for the relay. Rendered bytes live here and nowhere else."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+
+from sqlalchemy import (
+    Column,
+    Connection,
+    ForeignKey,
+    Integer,
+    LargeBinary,
+    Table,
+    Text,
+    bindparam,
+    delete,
+    exists,
+    func,
+    insert,
+    select,
+    update,
+)
+
+from digestbot.model.letter import Letter
+from digestbot.store.columns import Id, Moment, metadata
+from digestbot.store.digests import editions, take_back
+from digestbot.store.readers import readers
+
+bodies = Table(
+    "bodies",
+    metadata,
+    Column("id", Id, primary_key=True),
+    Column("data", LargeBinary, nullable=False),
+    sqlite_autoincrement=True,
+)
+
+outbox = Table(
+    "outbox",
+    metadata,
+    Column("id", Id, primary_key=True),
+    Column("reader_id", ForeignKey(readers.c.id, ondelete="CASCADE"), index=True),
+    Column("edition_id", ForeignKey(editions.c.id, ondelete="CASCADE")),
+    Column("body_id", ForeignKey(bodies.c.id), nullable=False, index=True),
+    Column("created", Moment, nullable=False),
+    Column("due", Moment, nullable=False),
+    Column("attempts", Integer, nullable=False, default=0),
+    Column("error", Text),
+    Column("sender", Text, nullable=False),
+    Column("recipient", Text, nullable=False),
+    Column("head", LargeBinary, nullable=False),
+    Column("tokens", Text, nullable=False),
+    sqlite_autoincrement=True,
+)
+
+# What the relay refused for good, until it has been judged as a bounce.
+refusals = Table(
+    "refusals",
+    metadata,
+    Column("id", Id, primary_key=True),
+    Column("reader_id", ForeignKey(readers.c.id, ondelete="CASCADE")),
+    Column("edition_id", Id),
+    Column("recipient", Text, nullable=False),
+    Column("at", Moment, nullable=False),
+    Column("reply", Text, nullable=False),
+)
+
+_REMOVE = delete(outbox).where(outbox.c.id == bindparam("letter"))
+
+
+@dataclass(frozen=True, slots=True)
+class Queued:
+    id: int
+    letter: Letter
+    created: datetime
+    attempts: int
+
+
+@dataclass(frozen=True, slots=True)
+class Backlog:
+    letters: int
+    oldest: datetime | None
+    error: str | None  # the latest reason for which one of them was deferred
+
+
+def enqueue(db: Connection, letters: Sequence[Letter], now: datetime) -> None:
+    add_body = insert(bodies).returning(bodies.c.id)
+    body_ids = {body: db.scalar(add_body, {"data": body}) for body in {letter.body for letter in letters}}
+    rows = [
+        {
+            "reader_id": letter.reader_id,
+            "edition_id": letter.edition_id,
+            "body_id": body_ids[letter.body],
+            "sender": letter.sender,
+            "recipient": letter.recipient,
+            "head": letter.head,
+            "tokens": " ".join(letter.tokens),
+        }
+        for letter in letters
+    ]
+    if rows:
+        db.execute(insert(outbox).values(created=now, due=now), rows)
+
+
+def due_letters(db: Connection, now: datetime | None, after: int = 0, count: int = 100) -> list[Queued]:
+    """The next letters with an id above `after`. With no time given, they need not be due."""
+    query = select(outbox).where(outbox.c.id > after).order_by(outbox.c.id).limit(count)
+    rows = db.execute(query.where(outbox.c.due <= now) if now else query).all()
+    wanted = select(bodies).where(bodies.c.id.in_({row.body_id for row in rows}))
+    data = {body.id: body.data for body in db.execute(wanted)} if rows else {}
+    return [
+        Queued(
+            row.id,
+            Letter(
+                row.sender,
+                row.recipient,
+                row.head,
+                data[row.body_id],
+                tuple(row.tokens.split()),
+                row.reader_id,
+                row.edition_id,
+            ),
+            row.created,
+            row.attempts,
+        )
+        for row in rows
+    ]
+
+
+def mark_sent(db: Connection, queued: Queued) -> None:
+    db.execute(_REMOVE, {"letter": queued.id})
+
+
+def defer(db: Connection, queued: Queued, until: datetime, error: str) -> None:
+    changes = {"due": until, "attempts": queued.attempts + 1, "error": error}
+    db.execute(update(outbox).where(outbox.c.id == queued.id).values(changes))
+
+
+def defer_all(db: Connection, now: datetime, until: datetime, error: str) -> None:
+    """For when the relay itself is the trouble."""
+    db.execute(update(outbox).where(outbox.c.due <= now).values(due=until, error=error))
+
+
+def give_up(db: Connection, queued: Queued, reply: str, now: datetime) -> None:
+    letter = queued.letter
+    if not db.execute(_REMOVE, {"letter": queued.id}).rowcount:
+        return
+    about = {"reader_id": letter.reader_id, "edition_id": letter.edition_id, "recipient": letter.recipient}
+    db.execute(insert(refusals).values(**about, at=now, reply=reply))
+    if letter.reader_id and letter.edition_id:
+        take_back(db, letter.reader_id, letter.edition_id)
+
+
+def drop_unused_bodies(db: Connection) -> None:
+    db.execute(delete(bodies).where(~exists().where(outbox.c.body_id == bodies.c.id)))
+
+
+def readers_with_digest_waiting(db: Connection) -> set[int]:
+    return set(db.scalars(select(outbox.c.reader_id).where(outbox.c.edition_id.is_not(None))))
+
+
+def backlog(db: Connection) -> Backlog:
+    count, oldest = db.execute(select(func.count(), func.min(outbox.c.created))).one()
+    errors = select(outbox.c.error).where(outbox.c.error.is_not(None)).order_by(outbox.c.due.desc())
+    return Backlog(count, oldest, db.scalar(errors.limit(1)))

@@ -1,0 +1,65 @@
+"""A config together with its open store: what every part of the running bot is given."""
+
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+
+from digestbot.config.lists import ListSettings
+from digestbot.config.settings import Config
+from digestbot.errors import DigestbotError
+from digestbot.store import lists
+from digestbot.store.database import Database
+from digestbot.store.migrate import migrate
+from digestbot.store.secrets import secret
+from digestbot.tokens import Signer
+
+
+@dataclass(frozen=True, slots=True)
+class MailingList:
+    id: int
+    settings: ListSettings
+
+
+@dataclass(frozen=True, slots=True)
+class Site:
+    config: Config
+    database: Database
+    signer: Signer
+    lists: dict[int, MailingList]  # by id; only those that the config names
+    secret_addresses: frozenset[str]  # every intake address, past and present
+
+    def find_list(self, address: str) -> MailingList:
+        settings = self.config.find_list(address)
+        return next(one for one in self.lists.values() if one.settings is settings)
+
+
+@contextmanager
+def open_site(config: Config) -> Iterator[Site]:
+    try:
+        config.data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
+        database = Database(config.data_dir, config.database)
+    except OSError as error:
+        raise DigestbotError(f"data_dir: {config.data_dir} cannot be used: {error.strerror}.") from None
+    with closing(database):
+        migrate(database)
+        yield attach(config, database)
+
+
+def attach(config: Config, database: Database) -> Site:
+    """Records the config's lists in the store. It writes only if one is new."""
+    with database.read() as db:
+        ids, intakes = lists.list_ids(db), lists.intake_addresses(db)
+    if missing := [one.address for one in config.lists if one.address not in ids]:
+        with database.write() as db:
+            lists.add_lists(db, missing)
+            ids = lists.list_ids(db)
+    if fresh := {(ids[one.address], one.intake) for one in config.lists if one.intake} - intakes:
+        with database.write() as db:
+            lists.add_intakes(db, fresh)
+    return Site(
+        config,
+        database,
+        Signer(secret(database, "tokens")),
+        {ids[one.address]: MailingList(ids[one.address], one) for one in config.lists},
+        frozenset(address for _, address in intakes | fresh),
+    )

@@ -1,0 +1,115 @@
+"""digestbot in a folder of its own, driven as an admin and a mail server drive it."""
+
+import json
+import re
+import signal
+import smtplib
+import subprocess
+import sys
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+
+from digestbot.config.load import load_config
+from digestbot.store.site import open_site
+from tests.sink import eventually, free_port
+
+ADDRESS = "digest@example.org"
+ADMIN = "owner@example.org"
+LIST = "dev@example.org"
+INTAKE = "dev-k3x9w2q7fh@example.org"
+DEV = {"address": LIST, "intake": INTAKE, "public": True}
+
+
+def toml(value):
+    if isinstance(value, dict):
+        return (
+            "{" + ", ".join(f"{key} = {toml(item)}" for key, item in value.items() if item is not None) + "}"
+        )
+    if isinstance(value, list):
+        return "[" + ", ".join(map(toml, value)) + "]"
+    return json.dumps(value, default=str)
+
+
+class Bot:
+    def __init__(self, folder, sink=None):
+        self.folder = folder
+        self.sink = sink
+        self.port = free_port()
+        self.process = None
+        self.config_file = folder / "digestbot.toml"
+        self._log = folder / "serve.log"
+        self._offset = timedelta()
+        self.travel()
+        self.configure()
+
+    def configure(self, **settings):
+        """Writes the config: one public list, and `settings` in place of the top-level keys that they name."""
+        table = {
+            "address": ADDRESS,
+            "admin": ADMIN,
+            "tick_seconds": 0.1,
+            "listen": {"smtp": f"127.0.0.1:{self.port}"},
+            "relay": self.sink and {"url": f"smtp://127.0.0.1:{self.sink.port}", "retry_seconds": 0.1},
+            "lists": [DEV],
+        } | settings
+        lines = (f"{key} = {toml(value)}\n" for key, value in table.items() if value is not None)
+        self.config_file.write_text("".join(lines))
+
+    def site(self):
+        """A context manager for the bot's store, opened in this process."""
+        return open_site(load_config(self.config_file))
+
+    def now(self):
+        return datetime.now(UTC) + self._offset
+
+    def travel(self, **span):
+        """Moves the clock of `serve` and of later commands on."""
+        self._offset += timedelta(**span)
+        draft = self.folder / "offset.new"
+        draft.write_text(str(self._offset.total_seconds()))
+        draft.replace(self.folder / "offset")
+
+    def command(self, *arguments):
+        launcher = Path(__file__).with_name("launcher.py")
+        return [sys.executable, "-P", launcher, self.folder / "offset", *map(str, arguments)]
+
+    def run(self, *arguments, code=0, text=True, **options):
+        command = self.command(*arguments)
+        done = subprocess.run(
+            command, cwd=self.folder, capture_output=True, text=text, timeout=300, **options
+        )
+        assert done.returncode == code, done.stderr
+        assert "Traceback" not in str(done.stderr), done.stderr
+        return done
+
+    def start(self, **options):
+        with self._log.open("w") as log:
+            self.process = subprocess.Popen(self.command("serve"), cwd=self.folder, stderr=log, **options)
+        eventually(lambda: "digestbot is ready" in self.log or self.process.poll() is not None)
+        assert self.process.poll() is None, self.log
+
+    def stop(self, how=signal.SIGTERM):
+        """The exit code of `serve`."""
+        if not self.process:
+            return None
+        process, self.process = self.process, None
+        process.send_signal(how)
+        try:
+            return process.wait(60)
+        finally:
+            process.kill()
+
+    @property
+    def log(self):
+        return self._log.read_text()
+
+    def smtp(self):
+        return smtplib.SMTP("127.0.0.1", self.port, "client", timeout=60)
+
+    def mail(self, sender, recipient, *messages):
+        with self.smtp() as smtp:
+            for raw in messages:
+                smtp.sendmail(sender, [recipient], re.sub(rb"\r?\n", b"\r\n", raw))
+
+    def post(self, *messages, to=INTAKE):
+        self.mail("dev-bounces@example.org", to, *messages)
