@@ -1,10 +1,12 @@
 """Finds the templates, and the translations that lie among them."""
 
+import re
 from functools import cache
 from io import BytesIO
 from pathlib import Path
 
 from babel import Locale, UnknownLocaleError
+from babel.messages import Message
 from babel.messages.mofile import write_mo
 from babel.messages.pofile import PoFileError, read_po
 from babel.support import Translations
@@ -53,9 +55,24 @@ def _compiled(path: Path, locale: Locale) -> Translations:
         catalog = read_po(lines, locale=locale, abort_invalid=True)
     except (PoFileError, UnicodeError) as error:
         raise DigestbotError(f"{path}: {error}. Save it as a gettext catalog in UTF-8.") from None
-    for message, errors in catalog.check():
-        raise DigestbotError(f"{path}, line {message.lineno}: {errors[0]}. Correct that translation.")
+    for message in catalog:
+        if message.id and not _can_be_filled(message):
+            raise DigestbotError(
+                f"{path}, line {message.lineno}: the translation has a % that the English has not. "
+                "Keep each %(name)s as it is, and write %% for a per cent sign."
+            )
     compiled = BytesIO()
     write_mo(compiled, catalog)
     compiled.seek(0)
     return Translations(compiled)
+
+
+def _can_be_filled(message: Message) -> bool:
+    values = dict.fromkeys(re.findall(r"%\((\w+)\)", str(message.id)), 0)
+    forms = [message.string] if isinstance(message.string, str) else message.string or ()
+    try:
+        for form in forms:
+            form % values
+    except (KeyError, TypeError, ValueError):
+        return False
+    return True

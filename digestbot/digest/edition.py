@@ -1,0 +1,151 @@
+"""One range of a list's mail, as the digest of each reader who shares that range."""
+
+from dataclasses import dataclass, replace
+from datetime import datetime
+from functools import cache
+from pathlib import Path
+from zoneinfo import ZoneInfo
+
+from digestbot.config.lists import ListSettings
+from digestbot.digest.days import Days, days_of
+from digestbot.digest.entries import EntryWriter
+from digestbot.digest.plan import Budget, Slot, most_steps, shrunk
+from digestbot.digest.stories import Story, rank_stories
+from digestbot.errors import DigestbotError
+from digestbot.model.digest import Detail, Digest, Entry, Focus, Lift, Rendered, Tally
+from digestbot.model.mail import Kind
+from digestbot.model.news import News
+from digestbot.model.reader import Format, Length
+from digestbot.model.summary import State
+from digestbot.render.digest import DigestRenderer
+from digestbot.render.links import Links
+from digestbot.render.mime import encoded_size
+from digestbot.render.plain import clipped, one_line
+
+_TITLE_CHARACTERS = 80
+
+
+@dataclass(frozen=True, slots=True)
+class Copy:
+    """A digest that fits the size budget, and the mail that it became."""
+
+    digest: Digest
+    rendered: Rendered
+
+
+class Edition:
+    def __init__(
+        self,
+        news: News,
+        settings: ListSettings,
+        start: datetime,
+        end: datetime,
+        templates: Path | None = None,
+    ) -> None:
+        self._news = news
+        self._settings = settings
+        self._stories = rank_stories(news)
+        self._renderer = DigestRenderer(settings.language, templates)
+        dates = [post.date for story in self._stories for post in story.new_posts]
+        self._days = cache(lambda zone: days_of(dates, start, end, zone))
+        self._budget = cache(lambda length: Budget(self._stories, settings.thresholds, length))
+        self._entry = cache(lambda slot, links, days: EntryWriter(slot, settings, links, days).entry())
+
+    def render(
+        self, focus: Focus, length: Length, format: Format, links: Links, zone: ZoneInfo
+    ) -> Rendered | None:
+        """None when nothing is left to tell."""
+        copy = self.copy(focus, length, format, links, zone)
+        return copy.rendered if copy else None
+
+    def copy(self, focus: Focus, length: Length, format: Format, links: Links, zone: ZoneInfo) -> Copy | None:
+        muted = {story for story in self._stories if not focus.muted.isdisjoint(story.indexes)}
+        if len(muted) == len(self._stories):
+            return None
+        days = self._days(zone)
+        lifts = self._lifts(focus)
+        told = [s for s in self._stories if s not in muted and (s in lifts or not s.automatic)]
+        slots = self._budget(length).plan(told, lifts, lambda slot: self._entry(slot, links, days))
+        frame = self._frame(told, muted, links, days)
+
+        def attempt(steps: int) -> Copy | None:
+            digest = self._filled(frame, shrunk(slots, steps), links, days, shortened=steps > 0)
+            rendered = self._renderer.render(digest, format)
+            fits = encoded_size(rendered.text, rendered.html) <= self._settings.thresholds.max_bytes
+            return Copy(digest, rendered) if fits else None
+
+        if whole := attempt(0):
+            return whole
+        too_few, enough = 0, most_steps(slots)
+        best = attempt(enough)
+        if best is None:
+            raise DigestbotError(
+                f"{self._settings.address}: a digest with no threads in it is already larger than max_bytes. "
+                "Raise that threshold, or shorten the digest's templates."
+            )
+        while enough - too_few > 1:
+            steps = (too_few + enough) // 2
+            if fitting := attempt(steps):
+                best, enough = fitting, steps
+            else:
+                too_few = steps
+        return best
+
+    def _lifts(self, focus: Focus) -> dict[Story, Lift]:
+        lifted = dict(focus.lifted)
+        return {story: lifted[i] for story in self._stories for i in story.indexes if i in lifted}
+
+    def _frame(self, told: list[Story], muted: set[Story], links: Links, days: Days) -> Digest:
+        """The digest with all its threads left out."""
+        total = _tally(told)
+        counted = set(self._stories) - muted - set(told)
+        return Digest(
+            title=clipped(one_line(self._settings.title), _TITLE_CHARACTERS),
+            address=self._settings.address,
+            first_day=days.first,
+            last_day=days.last,
+            total=total,
+            people=len({p.author for story in told for p in story.new_posts if p.kind is not Kind.COMMIT}),
+            for_you=(),
+            discussions=(),
+            questions=(),
+            others=(),
+            patches=(),
+            automatic=_tally(list(counted)).messages,
+            left_out=total,
+            muted=_tally(list(muted)),
+            unreadable=self._news.unreadable,
+            shortened=False,
+            unsubscribe_url=links.unsubscribe(),
+            settings_url=links.settings(),
+        )
+
+    def _filled(self, frame: Digest, slots: list[Slot], links: Links, days: Days, shortened: bool) -> Digest:
+        sections: dict[str, list[Entry]] = {}
+        for slot in slots:
+            sections.setdefault(_section_of(slot), []).append(self._entry(slot, links, days))
+        shown = _tally([slot.story for slot in slots])
+        return replace(
+            frame,
+            for_you=tuple(sections.get("for_you", ())),
+            discussions=tuple(sections.get("discussions", ())),
+            questions=tuple(sections.get("questions", ())),
+            others=tuple(sections.get("others", ())),
+            patches=tuple(sections.get("patches", ())),
+            left_out=Tally(frame.total.threads - shown.threads, frame.total.messages - shown.messages),
+            shortened=shortened,
+        )
+
+
+def _tally(stories: list[Story]) -> Tally:
+    return Tally(len(stories), sum(len(story.new_posts) for story in stories))
+
+
+def _section_of(slot: Slot) -> str:
+    if slot.lift:
+        return "for_you"
+    if slot.detail is Detail.SUMMARY:
+        return "discussions"
+    if slot.story.series:
+        return "patches"
+    return "questions" if slot.story.state is State.WAITING else "others"

@@ -1,0 +1,103 @@
+"""Which threads one reader has muted, and which go to the top of their digest."""
+
+import re
+from collections import defaultdict
+from functools import cached_property
+
+from digestbot.mail.length import UNSPACED
+from digestbot.model.digest import Focus, Lift, Reason
+from digestbot.model.mail import Kind
+from digestbot.model.news import News, ThreadNews
+from digestbot.model.reader import Interests
+from digestbot.model.thread import Place, Post
+
+_SPACED_LETTER = f"[^\\W{UNSPACED}]"
+
+
+class FocusIndex:
+    """Looks through the news once, so that each reader costs a few look-ups."""
+
+    def __init__(self, news: News) -> None:
+        self._threads = news.threads
+        self._thread_of = {
+            number: index for index, one in enumerate(news.threads) for number in one.stored.numbers.values()
+        }
+        self._mentions: dict[str, dict[int, Lift]] = {}
+        self._replies: defaultdict[str, dict[int, Lift]] = defaultdict(dict)
+        for index, one in enumerate(news.threads):
+            for address, place in _replies_in(one).items():
+                self._replies[address][index] = Lift(Reason.REPLY, place=place)
+
+    def focus_for(self, interests: Interests, address: str) -> Focus:
+        muted = self._holding(interests.muted)
+        lifted: dict[int, Lift] = {}
+        for word in sorted(interests.watched, reverse=True):
+            lifted |= self._mentioning(word)
+        lifted |= dict.fromkeys(self._holding(interests.followed), Lift(Reason.FOLLOWED))
+        lifted |= self._replies.get(address.lower(), {})
+        return Focus(muted, tuple((index, lifted[index]) for index in sorted(lifted.keys() - muted)))
+
+    def _holding(self, numbers: frozenset[int]) -> frozenset[int]:
+        return frozenset(self._thread_of[number] for number in numbers if number in self._thread_of)
+
+    def _mentioning(self, word: str) -> dict[int, Lift]:
+        if word not in self._mentions:
+            folded = _folded(word)
+            likely = [index for index, text in enumerate(self._texts) if folded and folded in text]
+            self._mentions[word] = {
+                index: Lift(Reason.WATCHED, word, _first_mention(self._threads[index], pattern))
+                for index in likely
+                if (pattern := _whole_word(folded)).search(self._texts[index])
+            }
+        return self._mentions[word]
+
+    @cached_property
+    def _texts(self) -> list[str]:
+        return [
+            "\n".join(_folded(text) for post in _written(one) for text in (post.subject, post.text))
+            for one in self._threads
+        ]
+
+
+def focus_for(news: News, interests: Interests, address: str) -> Focus:
+    """For one reader. For many, keep a `FocusIndex`."""
+    return FocusIndex(news).focus_for(interests, address)
+
+
+def _written(one: ThreadNews) -> list[Post]:
+    return [p for p in one.stored.thread.posts if p.id in one.new_ids and p.kind is not Kind.COMMIT]
+
+
+def _replies_in(one: ThreadNews) -> dict[str, Place | None]:
+    """For each address that was replied to, the best sentence of the last reply."""
+    posts = one.stored.thread.posts
+    addresses = {post.id: post.address for post in posts}
+    scores = {post.id: row for post, row in zip(posts, one.stored.analysis.scores, strict=False)}
+    replies: dict[str, Place | None] = {}
+    for post in _written(one):
+        address = addresses.get(post.parent or "")
+        if address and address != post.address:
+            row = scores.get(post.id)
+            replies[address] = Place(post.id, row.index(max(row))) if row else replies.get(address)
+    return replies
+
+
+def _folded(text: str) -> str:
+    return " ".join(text.casefold().split())
+
+
+def _whole_word(word: str) -> re.Pattern[str]:
+    """Finds "art" in "art-house" and not in "start", and a Japanese word wherever it stands."""
+    before = f"(?<!{_SPACED_LETTER})" if re.match(_SPACED_LETTER, word[0]) else ""
+    after = f"(?!{_SPACED_LETTER})" if re.match(_SPACED_LETTER, word[-1]) else ""
+    return re.compile(before + re.escape(word) + after)
+
+
+def _first_mention(one: ThreadNews, pattern: re.Pattern[str]) -> Place | None:
+    places = (
+        Place(post.id, index)
+        for post in _written(one)
+        for index, sentence in enumerate(post.sentences)
+        if pattern.search(_folded(sentence.text))
+    )
+    return next(places, None)

@@ -1,0 +1,129 @@
+"""A digest, from what one reader cares for to the finished mail. Templates are given these values."""
+
+from dataclasses import dataclass
+from datetime import date
+from enum import StrEnum
+
+from digestbot.model.summary import State, Votes
+from digestbot.model.thread import Place, Series
+
+
+class Reason(StrEnum):
+    """Why a thread goes to the top, strongest first."""
+
+    REPLY = "reply"
+    FOLLOWED = "followed"
+    WATCHED = "watched"
+
+
+@dataclass(frozen=True, slots=True)
+class Lift:
+    reason: Reason
+    word: str = ""  # the watched one
+    place: Place | None = None  # the sentence that replies to the reader, or that holds the word
+
+
+@dataclass(frozen=True, slots=True)
+class Focus:
+    """What sets one reader's digest apart. The numbers are indexes into `News.threads`."""
+
+    muted: frozenset[int] = frozenset()
+    lifted: tuple[tuple[int, Lift], ...] = ()
+
+
+class Detail(StrEnum):
+    SUMMARY = "summary"
+    SENTENCE = "sentence"
+    LINE = "line"
+
+
+@dataclass(frozen=True, slots=True)
+class Turn:
+    """Sentences from one message."""
+
+    author: str
+    text: str
+    url: str | None
+    earlier: bool  # from before the digest's range
+
+
+@dataclass(frozen=True, slots=True)
+class Exchange:
+    heading: str  # empty where it would add nothing to the subject
+    turns: tuple[Turn, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Outcome:
+    state: State
+    proof: Turn
+
+
+@dataclass(frozen=True, slots=True)
+class Actions:
+    reply: str | None = None
+    mute: str | None = None
+    follow: str | None = None
+    whole_thread: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    """One thread, or one patch series with all its versions."""
+
+    subject: str
+    url: str | None
+    language: str
+    detail: Detail
+    messages: int  # new ones
+    earlier: int  # messages from before the range
+    people: tuple[str, ...]  # who wrote the new ones: the first writer, then the most active
+    actions: Actions
+    lift: Lift | None = None
+    series: Series | None = None
+    votes: Votes | None = None
+    activity: tuple[int, ...] = ()  # new messages in each equal part of the digest's days
+    recap: Turn | None = None
+    exchanges: tuple[Exchange, ...] = ()
+    outcome: Outcome | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Tally:
+    threads: int
+    messages: int
+
+
+@dataclass(frozen=True, slots=True)
+class Digest:
+    """Each new message is in exactly one entry, or in one of the four counts below them."""
+
+    title: str
+    address: str
+    first_day: date
+    last_day: date
+    total: Tally  # of the entries and what is left out
+    people: int
+    for_you: tuple[Entry, ...]
+    discussions: tuple[Entry, ...]
+    questions: tuple[Entry, ...]
+    others: tuple[Entry, ...]
+    patches: tuple[Entry, ...]
+    automatic: int
+    left_out: Tally
+    muted: Tally
+    unreadable: int
+    shortened: bool  # whether summaries or sentences were given up for the size budget
+    unsubscribe_url: str | None
+    settings_url: str | None
+
+    @property
+    def entries(self) -> tuple[Entry, ...]:
+        return self.for_you + self.discussions + self.questions + self.others + self.patches
+
+
+@dataclass(frozen=True, slots=True)
+class Rendered:
+    subject: str
+    text: str
+    html: str | None

@@ -1,0 +1,76 @@
+"""Turns a digest into the subject, text and HTML of a mail."""
+
+import math
+import re
+import textwrap
+from functools import cache, lru_cache
+from pathlib import Path
+
+import css_inline
+from markupsafe import Markup
+
+from digestbot.model.digest import Digest, Entry, Rendered
+from digestbot.model.reader import Format
+from digestbot.render.digest_phrases import Phrases
+from digestbot.render.environment import make_environment
+
+_TEXT_COLUMNS = 72
+_LINE_START = re.compile(r"\n\s+")
+
+
+class DigestRenderer:
+    """Renders each entry's HTML once, however many readers' digests it is in."""
+
+    def __init__(self, language: str, overrides: Path | None) -> None:
+        self._environment = make_environment(language, overrides)
+        self._phrases = Phrases(language, overrides)
+        self._css = self._render("digest/style.css")
+        self._part = cache(self._entry_html)
+
+    def render(self, digest: Digest, format: Format) -> Rendered:
+        subject = self._phrases.mail_subject(digest)
+        text = self._render("digest.txt", digest=digest, notes=_Footnotes(), wrap=_wrap)
+        if format is Format.TEXT:
+            return Rendered(subject, text, None)
+        html = self._render(
+            "digest.html", digest=digest, subject=subject, part=self._part, styled=self._styled
+        )
+        return Rendered(subject, text, _LINE_START.sub("\n", html))
+
+    def _entry_html(self, template: str, entry: Entry) -> Markup:
+        return Markup(self._render(template, entry=entry))
+
+    def _styled(self, html: str) -> Markup:
+        """Writes the style sheet into each element, because some mail programs drop <style>."""
+        return Markup(css_inline.inline_fragment(html.strip(), self._css))
+
+    def _render(self, template: str, **values: object) -> str:
+        return self._environment.get_template(template).render(say=self._phrases, scaled=_scaled, **values)
+
+
+class _Footnotes:
+    """Keeps long addresses out of the plain text, which refers to them by number."""
+
+    def __init__(self) -> None:
+        self.numbers: dict[str, int] = {}
+
+    def mark(self, url: str | None) -> str:
+        # Lines are not wrapped at a no-break space, so a mark stays with its word.
+        return f"\u00a0[{self.numbers.setdefault(url, len(self.numbers) + 1)}]" if url else ""
+
+
+@lru_cache(maxsize=4096)
+def _wrap(text: str, first: str = "", rest: str | None = None) -> str:
+    return textwrap.fill(
+        text,
+        _TEXT_COLUMNS,
+        initial_indent=first,
+        subsequent_indent=" " * len(first) if rest is None else rest,
+        break_long_words=False,
+        break_on_hyphens=False,
+    ).replace("\u00a0", " ")
+
+
+def _scaled(counts: tuple[int, ...], height: int) -> list[int]:
+    """Heights from 0 to `height`, of which only a count of nothing gets 0."""
+    return [math.ceil(height * count / max(*counts, 1)) for count in counts]

@@ -1,0 +1,185 @@
+"""The phrases that a digest's text and HTML share, in the list's language. All of them are plain text."""
+
+from pathlib import Path
+
+from babel.dates import format_date, format_interval
+from babel.lists import format_list
+from babel.numbers import format_decimal
+
+from digestbot.model.digest import Detail, Digest, Entry, Lift, Reason
+from digestbot.model.summary import State, Votes
+from digestbot.render.catalog import locale_of, translations_for
+from digestbot.render.plain import clipped
+
+_NAMES_SHOWN = 3
+_SUBJECT_CHARACTERS = 100
+_SUBJECT_PART_CHARACTERS = 60
+
+
+class Phrases:
+    def __init__(self, language: str, overrides: Path | None) -> None:
+        self._locale = locale_of(language)
+        self._catalog = translations_for(language, overrides)
+
+    def gettext(self, message: str, **values: object) -> str:
+        return self._catalog.gettext(message) % values
+
+    def ngettext(self, singular: str, plural: str, count: int, **values: object) -> str:
+        number = format_decimal(count, locale=self._locale)
+        return self._catalog.ngettext(singular, plural, count) % {"num": number, **values}
+
+    def mail_subject(self, digest: Digest) -> str:
+        """The list, and as many of the top threads as an inbox can show."""
+        ranked = [*digest.for_you, *digest.discussions]
+        ranked += sorted([*digest.others, *digest.patches, *digest.questions], key=lambda e: -e.messages)
+        parts: list[str] = []
+        for entry in ranked[:3]:
+            part = clipped(self.subject(entry), _SUBJECT_PART_CHARACTERS)
+            if parts and sum(map(len, [*parts, part])) > _SUBJECT_CHARACTERS:
+                break
+            parts.append(part)
+        threads = " · ".join(parts) or self.days(digest)
+        return self.gettext("%(list)s digest: %(threads)s", list=digest.title, threads=threads)
+
+    def days(self, digest: Digest) -> str:
+        if digest.first_day == digest.last_day:
+            return format_date(digest.first_day, "long", self._locale)
+        days: str = format_interval(digest.first_day, digest.last_day, "yMMMd", locale=self._locale)
+        return " ".join(days.split())
+
+    def totals(self, digest: Digest) -> str:
+        if not digest.total.messages:
+            return self.messages(digest.automatic)
+        return self.gettext(
+            "%(messages)s from %(people)s in %(threads)s",
+            messages=self.messages(digest.total.messages),
+            people=self.ngettext("%(num)s person", "%(num)s people", digest.people),
+            threads=self.ngettext("%(num)s thread", "%(num)s threads", digest.total.threads),
+        )
+
+    def preview(self, digest: Digest) -> str:
+        """What an inbox shows beside the subject."""
+        outcomes = (entry.outcome for entry in (*digest.for_you, *digest.discussions) if entry.outcome)
+        decided = next((o.proof for o in outcomes if o.state is State.DECIDED and not o.proof.earlier), None)
+        return f"{decided.author}: {decided.text}" if decided else self.totals(digest)
+
+    def sections(self, digest: Digest) -> list[tuple[str, tuple[Entry, ...]]]:
+        below_others = digest.for_you or digest.discussions or digest.questions
+        sections = [
+            (self.gettext("For you"), digest.for_you),
+            (self.gettext("Discussions"), digest.discussions),
+            (self.gettext("Waiting for an answer"), digest.questions),
+            (
+                self.gettext("Also on the list") if below_others else self.gettext("On the list"),
+                digest.others,
+            ),
+            (self.gettext("Patches"), digest.patches),
+        ]
+        return [(heading, entries) for heading, entries in sections if entries]
+
+    def messages(self, count: int) -> str:
+        return self.ngettext("%(num)s message", "%(num)s messages", count)
+
+    def subject(self, entry: Entry) -> str:
+        return entry.subject or self.gettext("(no subject)")
+
+    def facts(self, entry: Entry) -> str:
+        """What stands beside a subject: why it is at the top, its series, its size, its people, its votes."""
+        facts = [self.reason(entry.lift)] if entry.lift and entry.detail is not Detail.SUMMARY else []
+        if (series := entry.series) and series.version > 1:
+            facts.append(f"v{series.version}")
+        if series and series.patches > 1:
+            facts.append(self.ngettext("%(num)s patch", "%(num)s patches", series.patches))
+        if entry.earlier:
+            facts.append(self.ngettext("%(num)s new message", "%(num)s new messages", entry.messages))
+        elif entry.messages > 1:
+            facts.append(self.messages(entry.messages))
+        if entry.detail is Detail.SUMMARY:
+            facts.append(self.people(entry.people))
+        elif not facts and not entry.exchanges and not entry.outcome:
+            facts.append(entry.people[0])
+        if entry.votes and entry.detail is not Detail.SUMMARY:
+            facts.append(self.votes(entry.votes))
+        return " · ".join(facts)
+
+    def people(self, names: tuple[str, ...]) -> str:
+        shown = list(names)
+        if len(names) > _NAMES_SHOWN:
+            others = len(names) - _NAMES_SHOWN + 1
+            shown[_NAMES_SHOWN - 1 :] = [self.ngettext("%(num)s other", "%(num)s others", others)]
+        return format_list(shown, locale=self._locale)
+
+    def reason(self, lift: Lift) -> str:
+        return {
+            Reason.REPLY: self.gettext("Reply to your post"),
+            Reason.FOLLOWED: self.gettext("You follow this thread"),
+            Reason.WATCHED: self.gettext("Mentions “%(word)s”", word=lift.word),
+        }[lift.reason]
+
+    def state(self, state: State) -> str:
+        return {
+            State.ANSWERED: self.gettext("Answered"),
+            State.DECIDED: self.gettext("Decided"),
+            State.WAITING: self.gettext("Waiting for a reply"),
+        }[state]
+
+    def verdict(self, entry: Entry) -> str:
+        state = self.state(entry.outcome.state) if entry.outcome else self.gettext("Votes")
+        return f"{state} · {self.votes(entry.votes)}" if entry.votes else state
+
+    def recap(self, entry: Entry) -> str:
+        return self.ngettext("Earlier, in %(num)s message", "Earlier, in %(num)s messages", entry.earlier)
+
+    def actions(self, entry: Entry) -> list[tuple[str, str]]:
+        actions = [
+            (self.gettext("Reply"), entry.actions.reply),
+            (self.gettext("Follow"), entry.actions.follow),
+            (self.gettext("Mute"), entry.actions.mute),
+            (self.gettext("Get the thread"), entry.actions.whole_thread),
+        ]
+        return [(label, url) for label, url in actions if url]
+
+    def votes(self, votes: Votes) -> str:
+        return self.gettext("%(plus)s for, %(minus)s against", plus=votes.plus, minus=votes.minus)
+
+    def activity(self, entry: Entry) -> str:
+        return self.gettext("Messages over time: %(counts)s", counts=", ".join(map(str, entry.activity)))
+
+    def notes(self, digest: Digest) -> list[str]:
+        """Accounts for each message that no entry stands for."""
+        left_out, muted = digest.left_out, digest.muted
+        notes = {
+            self.ngettext(
+                "%(num)s automatic message (commits, builds, trackers) is not listed.",
+                "%(num)s automatic messages (commits, builds, trackers) are not listed.",
+                digest.automatic,
+            ): digest.automatic,
+            self.ngettext(
+                "%(num)s more thread, with %(messages)s, was left out to keep this mail short.",
+                "%(num)s more threads, with %(messages)s, were left out to keep this mail short.",
+                left_out.threads,
+                messages=self.messages(left_out.messages),
+            ): left_out.threads,
+            self.gettext(
+                "Some threads have less detail, so that this mail is not cut off."
+            ): digest.shortened,
+            self.ngettext(
+                "%(num)s thread that you muted had %(messages)s.",
+                "%(num)s threads that you muted had %(messages)s.",
+                muted.threads,
+                messages=self.messages(muted.messages),
+            ): muted.threads,
+            self.ngettext(
+                "%(num)s message could not be read and was left out.",
+                "%(num)s messages could not be read and were left out.",
+                digest.unreadable,
+            ): digest.unreadable,
+        }
+        return [note for note, applies in notes.items() if applies]
+
+    def why(self, digest: Digest) -> str:
+        if digest.unsubscribe_url:
+            return self.gettext(
+                "You get this mail because you subscribe to the digest of %(list)s.", list=digest.address
+            )
+        return self.gettext("This is a digest of the mailing list %(list)s.", list=digest.address)
