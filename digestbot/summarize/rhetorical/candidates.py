@@ -1,0 +1,42 @@
+"""Which pairs of sentences are worth classifying. The paper classifies all, which takes quadratic time."""
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from digestbot.summarize.matrices import Indices, Matrix
+
+_ROWS_AT_ONCE = 256
+
+
+def nearest_pairs(vectors: Matrix, messages: Indices, nearest: int, cap: int) -> tuple[Indices, Indices]:
+    """Pairs each sentence with its `nearest` sentences in other messages: each pair once, earlier first.
+
+    `vectors` has a row of unit length for each sentence, and `messages` the number of its message.
+    A sentence meets fewer than `cap` others through each of its words, so the cost is linear.
+    """
+    count = vectors.shape[0]
+    entries = _capped(vectors, cap)
+    index = entries.T.tocsr()
+    pairs = [np.empty(0, dtype=np.intp)]
+    for start in range(0, count, _ROWS_AT_ONCE):
+        met = (entries[start : start + _ROWS_AT_ONCE] @ index).tocoo()
+        apart = messages[met.row + start] != messages[met.col]
+        rows, columns = met.row[apart].astype(np.intp) + start, met.col[apart].astype(np.intp)
+        # Rounded, so that equal cosines tie however they were summed, and the earlier sentence wins.
+        order = np.lexsort((columns, -met.data[apart].round(6), rows))
+        best = order[_ranks(rows[order]) < nearest]
+        rows, columns = rows[best], columns[best]
+        pairs.append(np.minimum(rows, columns) * count + np.maximum(rows, columns))
+    return np.divmod(np.unique(np.concatenate(pairs)), max(count, 1))
+
+
+def _capped(vectors: Matrix, cap: int) -> Matrix:
+    """Cuts each word's column into runs of `cap` sentences, so that late sentences keep neighbours too."""
+    by_word = vectors.tocsc().tocoo()
+    runs = np.cumsum(_ranks(by_word.col) % cap == 0)
+    return csr_array((by_word.data, (by_word.row, runs)), shape=(vectors.shape[0], len(runs) + 1))
+
+
+def _ranks(ordered: Indices) -> Indices:
+    """How many equal values stand before each."""
+    return np.arange(len(ordered)) - np.searchsorted(ordered, ordered)

@@ -1,0 +1,62 @@
+"""Names the relation between two sentences, with one linear SVM for each relation (section 3.2)."""
+
+from collections.abc import Mapping, Sequence
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+
+from digestbot.summarize.matrices import Indices, Vector
+from digestbot.summarize.rhetorical.features import Features, pair_features
+from digestbot.summarize.rhetorical.grammar import read_grammar
+from digestbot.summarize.rhetorical.relations import DIRECTED, Links
+
+WEIGHTS = Path(__file__).with_name("weights.npz")
+
+# "bias" has a value for each relation. Each feature's array is indexed by its row, level and relation.
+Model = Mapping[str, Vector]
+
+
+def classify_pairs(
+    texts: Sequence[str], first: Indices, second: Indices, language: str, model: Model | None = None
+) -> Links:
+    """The relation between `texts[first[i]]` and `texts[second[i]]`, for each i.
+
+    Only the texts that stand in a pair are read. A link's source is the one that subsumes, elaborates or
+    describes the other, and for the other relations it is the first.
+    """
+    if not len(first):
+        return Links(first, second, np.empty(0, dtype=np.intp))
+    features = read_features(texts, first, second, language)
+    relations, turned = strongest(features, model or shipped_model())
+    return Links(np.where(turned, second, first), np.where(turned, first, second), relations)
+
+
+def read_features(texts: Sequence[str], first: Indices, second: Indices, language: str) -> Features:
+    used, numbers = np.unique(np.concatenate([first, second]), return_inverse=True)
+    sentences = [read_grammar(texts[number], language) for number in used.tolist()]
+    return pair_features(sentences, numbers[: len(first)], numbers[len(first) :])
+
+
+def margins(features: Features, model: Model) -> Vector:
+    """Pairs by relations: each SVM's verdict on what S1 is to S2. One bin of each feature is set."""
+    total = model["bias"]
+    for name, rows in features.levels.items():
+        for weights, levels in zip(model.get(name, ()), rows, strict=name in model):
+            total = total + weights[levels]
+    return total
+
+
+def strongest(features: Features, model: Model) -> tuple[Indices, Indices]:
+    """Each pair's stronger relation of its two directions, and 1 where that runs from S2 to S1."""
+    forward, backward = margins(features, model), margins(features.turned(), model)
+    relations = np.minimum(forward.argmax(axis=1), backward.argmax(axis=1))
+    pairs = np.arange(len(relations))
+    turned = np.isin(relations, DIRECTED) & (backward[pairs, relations] > forward[pairs, relations])
+    return relations, turned.astype(np.intp)
+
+
+@cache
+def shipped_model() -> Model:
+    with np.load(WEIGHTS, allow_pickle=False) as stored:
+        return dict(stored)

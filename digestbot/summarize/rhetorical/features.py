@@ -1,0 +1,92 @@
+"""The features of the paper's section 3.2, for pairs of a source sentence S1 and a target sentence S2."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+from numpy.typing import NDArray
+
+from digestbot.summarize.matrices import Indices, Vector
+from digestbot.summarize.rhetorical.grammar import Grammar
+from digestbot.summarize.rhetorical.measures import (
+    cosine,
+    count_matrix,
+    longest_common_substring,
+    overlap,
+    ratio,
+)
+
+BINS = 10
+_LONG_SENTENCE = 50  # words
+
+Levels = NDArray[np.int8]
+
+# The features that the paper does not have.
+ADDED = ("overlap with stop words", "entity overlap", "length", "share of both lengths")
+
+
+@dataclass(frozen=True)
+class Features:
+    """Each pair's bin of each ratio, and its 0 or 1 of each bit.
+
+    A feature has two rows. Most are said of S1 in the first and of S2 in the second, so that to swap the
+    rows is to turn the pair round. The cosines are the same both ways, and have one.
+    """
+
+    ratios: dict[str, Levels]
+    bits: dict[str, Levels]
+
+    @property
+    def levels(self) -> dict[str, Levels]:
+        return self.ratios | self.bits
+
+    def turned(self) -> "Features":
+        ratios, bits = (
+            {name: rows[::-1] for name, rows in kind.items()} for kind in (self.ratios, self.bits)
+        )
+        return Features(ratios, bits)
+
+
+def bins(values: Vector) -> Levels:
+    """[0, 0.1) is bin 0, and [0.9, 1] is bin 9. The allowance keeps 0.3 in its bin however it was rounded."""
+    return np.minimum(values * BINS + 1e-9, BINS - 1).astype(np.int8)
+
+
+def pair_features(sentences: Sequence[Grammar], first: Indices, second: Indices) -> Features:
+    terms = count_matrix([sentence.terms for sentence in sentences])
+    words = [sentence.words for sentence in sentences]
+    both = np.stack([first, second])
+    lengths = np.array([len(sentence) for sentence in words])[both]
+    substring = longest_common_substring(words, first, second)
+    word_overlap = np.stack(overlap(terms, first, second))
+    # The subjects of all sentences, and below them the nouns of all, so that the two share their columns.
+    roles = count_matrix([s.subjects for s in sentences] + [s.nouns for s in sentences])
+
+    ratios = {
+        "word cosine": [cosine(terms, first, second)],
+        "verb cosine": [cosine(count_matrix([s.verbs for s in sentences]), first, second)],
+        "adjective cosine": [cosine(count_matrix([s.adjectives for s in sentences]), first, second)],
+        "bigram cosine": [cosine(count_matrix([list(pairwise(s)) for s in words]), first, second)],
+        "word overlap": word_overlap,
+        "longest common substring": [ratio(substring, length) for length in lengths],
+        "subject overlap": overlap(roles, first, second),
+        "object overlap": overlap(count_matrix([s.objects for s in sentences]), first, second),
+        "subject-noun overlap": [overlap(roles, a, b + len(sentences))[0] for a, b in (both, both[::-1])],
+        "overlap with stop words": overlap(count_matrix(words), first, second),
+        "entity overlap": overlap(count_matrix([s.entities for s in sentences]), first, second),
+        "length": np.minimum(lengths / _LONG_SENTENCE, 1),
+        "share of both lengths": [ratio(length, lengths.sum(axis=0)) for length in lengths],
+    }
+    compared = {
+        "more overlap": word_overlap,
+        "more entities": np.array([len(s.entities) for s in sentences])[both],
+        "more conjunctions": np.array([s.conjunctions for s in sentences])[both],
+        "more words": lengths,
+    }
+    bits = {name: rows > rows[::-1] for name, rows in compared.items()}
+    bits["quoted speech"] = np.array([s.quotes for s in sentences])[both]
+    return Features(
+        {name: bins(np.asarray(rows)) for name, rows in ratios.items()},
+        {name: rows.astype(np.int8) for name, rows in bits.items()},
+    )
