@@ -114,7 +114,7 @@ def _fit(threads: Sequence[tuple[np.ndarray, np.ndarray]], members: int = 1) -> 
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):  # few rounds keep it general
         fitted = [
             kind(
-                (16,),
+                hidden_layer_sizes=(16,),
                 alpha=0.3 if kind is MLPRegressor else 0.01,
                 batch_size=512,
                 learning_rate_init=0.004,

@@ -1,23 +1,91 @@
-"""The default method's score for each sentence."""
+"""The default method's score for each sentence, learned from summaries that people wrote.
 
-from collections import Counter
+One network estimates how likely each word of the thread is to turn up in such a summary, and a second does
+so for each pair of words. A third weighs a sentence's share of those against its place in the thread.
+The cost is that of sorting the thread's words.
+"""
+
 from collections.abc import Sequence
+from dataclasses import dataclass, fields
+from functools import cache
+from itertools import islice
+from pathlib import Path
+
+import numpy as np
 
 from digestbot.config.thresholds import Thresholds
 from digestbot.model.summary import Topic
 from digestbot.model.thread import Thread
+from digestbot.summarize.clarity import is_question
 from digestbot.summarize.corpus import Corpus
+from digestbot.summarize.layout import Layout, lay_out
+from digestbot.summarize.matrices import Vector
+from digestbot.summarize.network import Network
+from digestbot.summarize.wording import Wording, read_wording
+
+WEIGHTS = Path(__file__).with_name("ranking.npz")
+# Scores stay positive, since selection multiplies them.
+_LOWEST_SCORE = 0.01
+
+
+@dataclass(frozen=True, eq=False)
+class Ranker:
+    words: Network
+    pairs: Network
+    sentences: Network
+
+    def score(self, thread: Thread, layout: Layout, wording: Wording) -> tuple[tuple[float, ...], ...]:
+        rows = sentence_features(thread, layout, wording, self.words, self.pairs)
+        scores = iter(np.maximum(self.sentences(rows), _LOWEST_SCORE).round(4).tolist())
+        return tuple(tuple(islice(scores, len(post.sentences))) for post in thread.posts)
+
+    def save(self, path: Path) -> None:
+        arrays = {}
+        for field in fields(self):
+            arrays |= getattr(self, field.name).to_arrays(field.name)
+        np.savez_compressed(path, allow_pickle=False, **arrays)
 
 
 def score_sentences(
     thread: Thread, topics: Sequence[Topic], corpus: Corpus, thresholds: Thresholds
 ) -> tuple[tuple[float, ...], ...]:
-    """For each post, for each sentence, the mean share of the posts that use its terms."""
-    spread = Counter(term for post in thread.posts for term in {t for s in post.sentences for t in s.terms})
-    return tuple(
-        tuple(
-            sum(spread[t] for t in set(s.terms)) / len(thread.posts) / (len(s.terms) + 3)
-            for s in post.sentences
-        )
-        for post in thread.posts
-    )
+    """For each post, for each sentence, a positive score. An ordinary sentence has about 1."""
+    if not any(post.sentences for post in thread.posts):
+        return ((),) * len(thread.posts)
+    layout = lay_out(thread, topics)
+    return shipped_ranker().score(thread, layout, read_wording(thread, layout, corpus))
+
+
+@cache
+def shipped_ranker() -> Ranker:
+    with np.load(WEIGHTS, allow_pickle=False) as arrays:
+        return Ranker(*(Network.from_arrays(arrays, field.name) for field in fields(Ranker)))
+
+
+def pair_features(wording: Wording, word_chances: Vector) -> Vector:
+    return np.hstack([wording.pairs.features, np.log(word_chances[wording.halves.T] + 1e-4)])
+
+
+def sentence_features(thread: Thread, layout: Layout, wording: Wording, words: Network, pairs: Network) -> Vector:
+    texts = [sentence.text for post in thread.posts for sentence in post.sentences]
+    count = len(texts)
+    word_chances = words.probabilities(wording.words.features)
+    pair_chances = pairs.probabilities(pair_features(wording, word_chances))
+    lengths = np.maximum([text.count(" ") + 1 for text in texts], np.bincount(wording.words.rows, minlength=count))
+
+    # Shares of the sentence's length, since words are what a summary has to spend.
+    expected = np.array(
+        [
+            wording.words.sum_by_sentence(word_chances, count),
+            wording.words.sum_by_sentence(word_chances * wording.is_term, count),
+            wording.pairs.sum_by_sentence(pair_chances, count),
+        ]
+    ) / (lengths + 1)
+    relative = expected / (expected.mean(axis=1, keepdims=True) + 1e-6)
+    of_post = np.bincount(layout.posts, relative[1])[layout.posts] / np.bincount(layout.posts)[layout.posts]
+    kinds = [
+        np.bincount(wording.words.rows, kind[wording.words.uses], count) / lengths
+        for kind in (wording.is_term, wording.is_light, wording.is_personal)
+    ]
+    form = [np.log(lengths), [is_question(text) for text in texts], [text.endswith(".") for text in texts]]
+    return np.hstack([layout.features, np.vstack([expected, relative, of_post, kinds, form]).T])
