@@ -52,7 +52,7 @@ def unit_rows(matrix: Matrix) -> Matrix:
 
 
 def hellinger_rows(matrix: Matrix) -> Matrix:
-    """The square root of each row's distribution, so that the product of two is their Hellinger similarity."""
+    """The square root of each row as a distribution: the product of two is their Hellinger similarity."""
     rows = row_of_cells(matrix)
     return with_values(matrix, np.sqrt(matrix.data / np.bincount(rows, matrix.data)[rows]))
 

@@ -1,5 +1,6 @@
 """A thread's reply tree as arrays. A post is named by its index in `Thread.posts`."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -14,6 +15,7 @@ class ReplyTree:
     parents: Indices  # -1 for a root; there are several where messages are missing
     children: list[list[int]]  # oldest first
     order: Indices  # depth first, so a subtree is one stretch of it
+    places: Indices  # where each post stands in `order`
     sizes: Indices  # of each post's subtree, itself included
     depths: Indices  # 0 for a root
 
@@ -21,6 +23,13 @@ class ReplyTree:
     def root(self) -> int:
         """The oldest post that has no parent."""
         return int(self.order[0])
+
+    def groups(self, members: Sequence[list[int]]) -> Indices:
+        """The number of each post's group. The posts that are in none share one further number."""
+        groups = np.full(len(self.parents), len(members))
+        for number, posts in enumerate(members):
+            groups[posts] = number
+        return groups
 
 
 def reply_tree(thread: Thread) -> ReplyTree:
@@ -45,4 +54,4 @@ def tree_of(parents: list[int], numbers: dict[str, int]) -> ReplyTree:
     for number in reversed(order):
         sizes[parents[number]] += sizes[number]
     table = np.array([parents, order, sizes[:-1], depths[:-1]], dtype=np.intp)
-    return ReplyTree(numbers, table[0], children, table[1], table[2], table[3])
+    return ReplyTree(numbers, table[0], children, table[1], np.argsort(table[1]), table[2], table[3])

@@ -1,0 +1,148 @@
+"""Newman and Blitzer, section 4.2: a summary, built greedily from the stored intrinsic scores.
+
+Each sentence that is chosen costs one pass over its topic's sentences.
+"""
+
+import math
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+from itertools import accumulate
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from digestbot.config.thresholds import Thresholds
+from digestbot.mail.length import count_words
+from digestbot.model.summary import Analysis
+from digestbot.model.thread import Place, Thread
+from digestbot.summarize.matrices import Matrix, count_terms, hellinger_rows, with_values
+from digestbot.summarize.quoting import responses
+from digestbot.summarize.vectors import term_columns
+
+# What fits in fewer words than this is filler, so a summary that has begun leaves them unused.
+LAST_WORDS = 8
+
+
+class Extract:
+    """The sentences of some posts, and the four features that relate each to those chosen so far."""
+
+    def __init__(self, thread: Thread, analysis: Analysis, numbers: Sequence[int], thresholds: Thresholds):
+        posts = [thread.posts[number] for number in numbers]
+        self.thresholds = thresholds
+        self.messages = len(posts)
+        self.places = [Place(post.id, index) for post in posts for index in range(len(post.sentences))]
+        self.words = np.array([count_words(s.text) for post in posts for s in post.sentences], np.intp)
+        self.intrinsic = np.array([score for number in numbers for score in analysis.scores[number]])
+        self.chosen: list[int] = []
+        self.adjacent, self.tree_adjacent, self.quoted, self.similar = np.zeros((4, len(self.places)))
+
+        lengths = [len(post.sentences) for post in posts]
+        local = {post.id: number for number, post in enumerate(posts)}
+        self._post = np.repeat(np.arange(len(posts)), lengths)
+        self._parent = np.repeat([local.get(post.parent or "", -1) for post in posts], lengths)
+        self._vectors = hellinger_rows(_sentence_vectors(thread, analysis, numbers))
+        rows = {place: row for row, place in enumerate(self.places)}
+        self._quote_links = defaultdict(list)
+        for post in posts:
+            for response in responses(post):
+                if response.quoted in rows:
+                    answer, question = rows[Place(post.id, response.first)], rows[response.quoted]
+                    self._quote_links[answer].append(question)
+                    self._quote_links[question].append(answer)
+
+    def scores(self) -> np.ndarray:
+        """EScore = IScore + EF * IScore."""
+        features = (
+            self.thresholds.extract_adjacent_weight * self.adjacent
+            + self.thresholds.extract_reply_weight * self.tree_adjacent
+            + self.thresholds.extract_quote_weight * self.quoted
+            - self.thresholds.extract_repetition_weight * self.similar
+        )
+        return np.asarray(self.intrinsic + features * self.intrinsic)
+
+    def best(self, most_words: float = math.inf) -> int | None:
+        """The best sentence that is not yet chosen and is short enough."""
+        free = self.words <= most_words
+        free[self.chosen] = False
+        return int(np.argmax(np.where(free, self.scores(), -np.inf))) if free.any() else None
+
+    def add(self, row: int) -> None:
+        self.chosen.append(row)
+        for neighbour in (row - 1, row + 1):
+            if 0 <= neighbour < len(self.places) and self._post[neighbour] == self._post[row]:
+                self.adjacent[neighbour] += 1
+        self.tree_adjacent += (self._parent == self._post[row]) | (self._post == self._parent[row])
+        self.quoted[self._quote_links[row]] += 1
+        cells = slice(*self._vectors.indptr[row : row + 2])
+        vector = np.bincount(self._vectors.indices[cells], self._vectors.data[cells], self._vectors.shape[1])
+        self.similar += self._vectors @ vector
+
+    def paper_length(self) -> int:
+        """In sentences: a share of the sentences or of the messages, whichever is more."""
+        by_sentences = self.thresholds.extract_sentence_share * len(self.places)
+        by_messages = self.thresholds.extract_message_share * self.messages
+        return max(1, round(by_sentences), round(by_messages))
+
+
+def _sentence_vectors(thread: Thread, analysis: Analysis, numbers: Sequence[int]) -> Matrix:
+    """The vectors that the intrinsic scores were made from, without the corpus."""
+    sentences = [sentence.terms for number in numbers for sentence in thread.posts[number].sentences]
+    if analysis.classes and sentences:
+        starts = list(accumulate((len(post.sentences) for post in thread.posts), initial=0))
+        return csr_array(
+            np.array([row for n in numbers for row in analysis.classes[starts[n] : starts[n + 1]]])
+        )
+    counts = count_terms(sentences, term_columns(thread))
+    return with_values(counts, counts.data * np.array(analysis.idf)[counts.indices])
+
+
+def extract(
+    thread: Thread,
+    analysis: Analysis,
+    message_ids: Collection[str],
+    thresholds: Thresholds,
+    words: int | None = None,
+) -> list[Place]:
+    """A summary of these posts in reading order, in at most `words` words or else at the paper's length."""
+    wanted = set(message_ids)
+    numbers = [number for number, post in enumerate(thread.posts) if post.id in wanted]
+    return _fill([Extract(thread, analysis, numbers, thresholds)], words)
+
+
+def extract_thread(
+    thread: Thread,
+    analysis: Analysis,
+    message_ids: Collection[str],
+    thresholds: Thresholds,
+    words: int | None = None,
+) -> list[Place]:
+    """The same, topic by topic. The posts that are in no topic take part as one more."""
+    wanted = set(message_ids)
+    topic_of = {message_id: topic.id for topic in analysis.topics for message_id in topic.message_ids}
+    groups = defaultdict(list)
+    for number, post in enumerate(thread.posts):
+        if post.id in wanted:
+            groups[topic_of.get(post.id)].append(number)
+    return _fill([Extract(thread, analysis, numbers, thresholds) for numbers in groups.values()], words)
+
+
+def _fill(extracts: Sequence[Extract], words: int | None) -> list[Place]:
+    if words is None:
+        for one in extracts:
+            while len(one.chosen) < one.paper_length() and (row := one.best()) is not None:
+                one.add(row)
+    else:
+        _share_words(list(extracts), words)
+    return [one.places[row] for one in extracts for row in sorted(one.chosen)]
+
+
+def _share_words(growing: list[Extract], words: int) -> None:
+    """Each sentence goes to the topic with the most messages for each sentence that it would then have."""
+    left = words
+    while growing and (left == words or left >= LAST_WORDS):
+        turn = max(growing, key=lambda one: one.messages / (len(one.chosen) + 1))
+        if (row := turn.best(left)) is None:
+            growing.remove(turn)
+        else:
+            turn.add(row)
+            left -= int(turn.words[row])
