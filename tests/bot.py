@@ -43,7 +43,7 @@ class Bot:
         self.configure()
 
     def configure(self, **settings):
-        """Writes the config: one public list, and `settings` in place of the top-level keys that they name."""
+        """Writes the config: one public list, with `settings` in place of the top-level keys they name."""
         table = {
             "address": ADDRESS,
             "admin": ADMIN,

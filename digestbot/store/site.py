@@ -19,6 +19,10 @@ class MailingList:
     id: int
     settings: ListSettings
 
+    @property
+    def public(self) -> bool:
+        return self.settings.public
+
 
 @dataclass(frozen=True, slots=True)
 class Site:
