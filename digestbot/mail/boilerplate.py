@@ -5,17 +5,19 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from hashlib import blake2b
 
-from digestbot.mail.code import is_code, plain_share
+from digestbot.mail.authors import ANONYMOUS
+from digestbot.mail.code import plain_share
 from digestbot.mail.courtesies import is_greeting, name_words, starts_with_name
 from digestbot.mail.earlier import Earlier
 from digestbot.mail.length import count_words
 from digestbot.mail.lines import KEPT, LOOKED_AT, Line, Zone, assign, flow, is_rule, paragraphs
-from digestbot.mail.signatures import has_contact
+from digestbot.mail.signatures import has_contact, is_source
 from digestbot.mail.zones import endings, sort_lines
 from digestbot.model.mail import Kind, Mail
 
 _EVERYONE = ""
 _LONGEST = 25  # lines
+_SAMPLED = 20  # messages of each author
 _FEWEST_THREADS = 3
 _USUAL_SHARE = 0.4  # of an author's or a list's mail; an answer that is often given stays far below it
 _DISCLAIMER_WORDS = 20
@@ -36,9 +38,7 @@ def learn_boilerplate(mails: Sequence[Mail]) -> frozenset[str]:
     copies: Counter[Ending] = Counter()
     certain: set[Ending] = set()
     written: Counter[str] = Counter()
-    for mail in mails:
-        if mail.kind is Kind.COMMIT:
-            continue
+    for mail in _sample(mails):
         owners = _owners(mail)
         written.update(owners)
         subject = _PREFIXES.sub("", mail.subject[:LOOKED_AT].lower())
@@ -79,6 +79,19 @@ def drop_boilerplate(region: list[Line], mail: Mail, boilerplate: frozenset[str]
         assign(lines[top:], Zone.DROPPED)
 
 
+def _sample(mails: Sequence[Mail]) -> list[Mail]:
+    """Enough of each author's mail, chosen by hash so that neither order nor more mail changes much."""
+    by_author: dict[str, list[Mail]] = defaultdict(list)
+    for mail in mails:
+        if mail.kind is not Kind.COMMIT:
+            by_author[mail.address or mail.author].append(mail)
+    sample = []
+    for author, written in by_author.items():
+        written.sort(key=lambda mail: (_key("sample", author, mail.id), mail.subject, mail.body))
+        sample += written[: _SAMPLED * (20 if author == ANONYMOUS else 1)]
+    return sample
+
+
 def _owners(mail: Mail) -> set[str]:
     """Whose boilerplate a message can carry: the list's, and its author's."""
     return {_EVERYONE, mail.address or mail.author}
@@ -91,9 +104,7 @@ def _candidates(mail: Mail) -> Iterator[tuple[tuple[str, ...], str, bool]]:
     for region in endings(sort_lines(mail, Earlier())):
         lines = [line for line in region if line.zone in KEPT]
         first = max(0, len(lines) - _LONGEST)
-        for number in range(first, len(lines)):
-            if _is_content(lines[number]):
-                first = number + 1
+        first = next((n + 1 for n in reversed(range(first, len(lines))) if _is_content(lines[n])), first)
         normal = [_normal(line) for line in lines[first:]]
         opening = next((n for n, line in enumerate(lines) if not is_greeting(line.text)), 0)
         for start in range(first, len(lines)):
@@ -108,7 +119,7 @@ def _candidates(mail: Mail) -> Iterator[tuple[tuple[str, ...], str, bool]]:
 
 def _is_content(line: Line) -> bool:
     """Code and trailers such as Signed-off-by repeat, and are part of what is said."""
-    return line.zone is Zone.CODE or (not is_rule(line) and is_code(" ".join(line.text.split()).strip("|# ")))
+    return line.zone is Zone.CODE or is_source(line)
 
 
 def _is_formal(paragraph: list[Line]) -> bool:

@@ -2,16 +2,18 @@
 
 import re
 from collections.abc import Sequence
+from itertools import groupby
 
 from digestbot.mail.length import UNSPACED
 from digestbot.mail.lines import LOOKED_AT, Line, Zone, assign, is_rule
 
 _DIFF_START = re.compile(r"diff -\S+ |Index: \S+\s*$|@@ -\d|\*{15}\s*$|\d+(?:,\d+)?[acd]\d+(?:,\d+)?\s*$")
 _DIFF_LINE = re.compile(
-    r"[-+ \t\xa0@!\\]|diff |[Ii]ndex|={20}|\*\*\*|(?:new|old|deleted) (?:file )?mode|similarity |rename |copy "
+    r"[-+ \t@!\\]|diff |[Ii]ndex|={20}|\*\*\*|(?:new|old|deleted) (?:file )?mode|similarity |rename |copy "
     r"|Binary files|RCS file|retrieving rev|Only in "
 )
 _PLAIN_DIFF_LINE = re.compile(r"[<>\\]|---\s*$|\d+(?:,\d+)?[acd]\d")
+_SHORTLOG = re.compile(r"\w[\w .'-]{2,50} \(\d+\):$")
 _FENCE = re.compile(r"\s*(?:```\w*|#v[+-]|\{(?:code|noformat)[^}]*\}|,----.*|`----)\s*$")
 
 # Forms that prose does not take, however many plain words they hold.
@@ -27,7 +29,7 @@ _STARTS_AS_CODE = re.compile(
     | (?:error|warning|fatal|note|[EW]):\  | \*\*\ exception | \*\*\*\ \[ | CMake\ (?:Error|Warning)
     | [\w./\\+-]+\.\w+:\d+[:,\ ] | [\w./+-]+\.\w+\(\d+[,)] | (?:g?make(?:\[\d+\])?|bash|sh|ld|/[\w./-]+):\s
     | checking\ .*\.\.\.\  | --\ (?:Found|Looking|Checking|Performing|Configuring|Installing|Using)\ 
-    | [A-Z][a-z]+(?:-[a-z]+)*-[Bb]y:\  | (?:Fixes|Link|Closes|C[Cc]|Change-Id|Author|Date|From|Subject|To):\s
+    | [A-Z][a-z]+(?:-[a-z]+)*-[Bb]y:\  | (?:Fixes|Link|Closes|C[Cc]|Change-Id|Message-I[Dd]|Author|Date|From|Subject|To):\s
     | commit:?\ [0-9a-f]{7,40}\b(?:\ upstream.)?\s*$ | \d+\ files?\ changed | \S+\ +\|\ +(?:\d+|Bin)\b
     | (?:create|delete)\ mode\ \d | \[\d+/\d+\]\  | [-dl][-r][-w][-xs][-r][-w][-xs]
     | (?:def|class)\ \w+[(:] | import\ [\w.]+(?:\ as\ \w+|(?:,\ \w+)*);?\s*$ | from\ [\w.]+\ import\ 
@@ -37,22 +39,27 @@ _STARTS_AS_CODE = re.compile(
     | (?:sudo|apt-get|apt|pip3?|dnf|yum|pacman)\ (?:-|install|apt|make|[\w-]+\ [-/]|\S+\s*$)
     | git\ (?:clone|checkout|pull|fetch)\ \S+\s*$ | (?:cd|ls|rm|cp|mv|mkdir|export|gcc|cmake|make)\ \S+\s*$
     | [\w.$@\[\]"',*>-]{1,60}\ ?(?:<<?-|[:+|]=) | </?[a-zA-Z][\w:-]*(?:\ [\w:-]+=|/?>\s*(?:<|$)) | <[?!]
-    | [{}] | \|.*\| | \+-{3}
+    | [{}] | [^|]{0,40}\|[^|]*\ {2}\| | \|.*\| | \+-{3} | `[^`]*`\s*$ | checking\ .*\ \.\.\.
+    | \*\ [A-Z][a-z]{2}\ [A-Z][a-z]{2}\ +\d+\ \d{4}\ | [\w.]+\+0x[0-9a-f]+/0x
     )""",
     re.X,
 )
-_ENDS_AS_CODE = re.compile(r"(?:[)\]\w\"']\ ?\{|[)\]];|\s\\|\)\ ?->|\*/|%>%|[=_(].*\w;)$")
+_LOG_LEVEL = re.compile(r"\[(?:INFO|WARNING|ERROR|DEBUG)\\?\] \\?\[")
+_ENDS_AS_CODE = re.compile(r"(?:[)\]\w\"']\ ?\{|[)\]];|\s\\|\)\ ?->|\*/|%>%|:\d\d\ [+-]\d{4}\)|[=_(].*\w;)$")
 _ASSIGNMENT = re.compile(r"\s*(?:[\w*:<>]+ ){0,2}[\w.$@\[\]\"'*>-]{1,60} ?=[^=]|\s*[\w.:$>-]{1,60}\(")
 _COLUMN_GAP = re.compile(r"[^\s.?!:,)\"](?: {3,}|\s*\t)\s*(?=\S)")
 _FIELD = re.compile(r"\s*[A-Za-z][\w ./()-]{0,24}?\s*:\s+\S")
 _PLAIN_WORD = re.compile(
-    r"(?<!\S)[(\"'“‘«¿¡*_\[]{0,2}[^\W\d_]+(?:[-'’/?\ufffd]{1,2}[^\W\d_]+){0,3}[.,;:!?)\"'”’»*_\]…]{0,5}(?!\S)"
+    r"(?<!\S)[(\"'“‘«¿¡*_\[]{0,2}[^\W\d_]+(?:[-'’?\ufffd]{1,2}[^\W\d_]+){0,3}(?:/[^\W\d_]+)?[.,;:!?)\"'”’»*_\]…]{0,5}(?!\S)"
 )
 _UNSPACED_PROSE = re.compile(f"[{UNSPACED}]{{4}}|[\u0900-\u0dff]{{3}}")
-_LINK = re.compile(r"\s*[<(\[]?\s?(?:https?://|ftp://|www\.)\S+(?:\s?<\S+>)?\s?[>)\].,]*\s*$")
+_LINK = re.compile(r"\s*[<(\[]?\s?(?:https?://|ftp://|www\.)\S++(?: <\S++)?[\s>)\].,]*$")
+_LINK_IN_TEXT = re.compile(r"<?(?:https?://|www\.)\S+")
+_LOG = re.compile(r"\s*(?:[\[$#]|//|\S{0,60}(?i:error|warning|exception)\b|\S+:\d+:|\S+-by: )")
+VOTE = re.compile(r"\s*[+-][01](?![\w.,]\d)\b")
 _SENTENCE_END = re.compile(r"[.?!:。？！][)\"'”’»*]*\s*$")
 BULLET = re.compile(
-    r"\s*(?:[-*+•·–‣◦]+|o(?=\s\s)|\(?\d{1,2}[.)]-?|\(?[a-z]\)|[a-z]\.(?=\s\s)|\[\d{1,2}\]:?)\s+"
+    r"\s*(?:[-*+•·–‣◦]+|o(?=\s\s|\s[A-Z])|\*\)|\(?\d{1,2}[.)]-?|\(?[a-z]\)|[a-z]\.(?=\s\s)|\[\d{1,2}\]:?)\s+"
 )
 FULL_LINE = 55  # a line as long as this was probably broken by wrapping
 
@@ -65,6 +72,18 @@ def mark_blocks(lines: list[Line], body: str) -> None:
             assign(lines[start : stop + 1], Zone.CODE)
     if "\n@@ " in body or "\n---" in body or "\n< " in body or "\ndiff " in body:
         _mark_diffs(lines)
+    if "):\n  " in body:
+        _mark_shortlogs(lines)
+
+
+def _mark_shortlogs(lines: list[Line]) -> None:
+    """git lists each author of a series, and below that the subjects of their patches."""
+    inside = False
+    for line in lines:
+        indented = inside and not line.gap and line.text.startswith("  ")
+        inside = indented or bool(_SHORTLOG.match(line.text))
+        if inside:
+            line.zone = Zone.CODE
 
 
 def _mark_diffs(lines: list[Line]) -> None:
@@ -115,48 +134,67 @@ def reads_as_prose(text: str) -> bool:
 def is_code(text: str) -> bool:
     """Whether a line has a form that only code, a log or a table has."""
     text = text[:LOOKED_AT].rstrip()
-    if _STARTS_AS_CODE.match(text):
+    if _STARTS_AS_CODE.match(text) or ("[" in text and _LOG_LEVEL.search(text)):
         return True
-    if text[-1:] in "{;\\>/%" and _ENDS_AS_CODE.search(text[-80:]):
+    if text[-1:] in "{;\\>/%)" and _ENDS_AS_CODE.search(text[-80:]):
         return plain_share(text)[0] < 7
     if ("=" in text or "(" in text) and _ASSIGNMENT.match(text):
         plain, share = plain_share(text)
         return plain < 3 or share < 0.6
     if "   " in text or "\t" in text:
-        return len(_COLUMN_GAP.findall(BULLET.sub("", " ".join([text.strip()]), 1))) >= 2
+        bullet = BULLET.match(text)
+        gaps = len(_COLUMN_GAP.findall(text, bullet.end() if bullet else 0))
+        return gaps >= 2 and sum(map(str.islower, text.split())) < 4 * gaps
     return False
 
 
 def mark_code(paragraph: Sequence[Line]) -> None:
     """Judges each line of a paragraph by its form, and then a doubtful one by its neighbours."""
-    above: Line | None = None
-    for line in paragraph:
-        if not _is_prose(line, above):
+    certain = [is_code(line.text) for line in paragraph]
+    for number, line in enumerate(paragraph):
+        above = paragraph[number - 1] if number and paragraph[number - 1].zone is Zone.OWN else None
+        if certain[number]:
+            below = paragraph[number + 1] if number + 1 < len(paragraph) and not certain[number + 1] else None
+            certain[number] = not _is_within_sentence(line.text, above, below)
+        if certain[number] or not _has_words(line, above):
             line.zone = Zone.CODE
-        above = line
-    fields = [line for line in paragraph if _is_field(line.text)]
+    fields = [number for number, line in enumerate(paragraph) if _is_field(line.text)]
     if len(fields) >= 3 or len(fields) == len(paragraph) == 2:
-        assign(fields, Zone.CODE)
-    if any(line.zone is Zone.CODE and not is_link(line.text) for line in paragraph):
+        assign([paragraph[number] for number in fields], Zone.CODE)
+    wordless = sum(line.zone is Zone.CODE and not _is_reference(line) for line in paragraph)
+    if any(certain) or wordless >= 2:
         _absorb_fragments(paragraph)
 
 
-def _is_prose(line: Line, above: Line | None) -> bool:
+def _is_wrapped(above: Line | None) -> bool:
+    return above is not None and len(above.text) >= FULL_LINE and not ends_sentence(above.text)
+
+
+def _is_within_sentence(text: str, above: Line | None, below: Line | None) -> bool:
+    """Wrapping can bring any part of a sentence to the start of a line."""
+    plain, share = plain_share(text[:LOOKED_AT])
+    if _LOG.match(text[:LOOKED_AT]):
+        return False
+    if _is_wrapped(above):
+        return (plain >= 4 and share >= 0.5) or (not text[0].isspace() and text.rstrip()[-1] in ".?")
+    goes_on = below is not None and below.text[0].islower() and reads_as_prose(below.text)
+    return goes_on and len(text) >= FULL_LINE and plain >= 6 and share >= 0.6
+
+
+def _has_words(line: Line, above: Line | None) -> bool:
     text = line.text[:LOOKED_AT]
-    follows = above is not None and above.zone is Zone.OWN and not ends_sentence(above.text)
-    wrapped = follows and above is not None and len(above.text) >= FULL_LINE
     if is_rule(line):
         return False
-    if is_code(text):
-        # Wrapping can bring any word of a sentence to the start of a line.
-        return wrapped and text[0].islower() and (plain_share(text)[1] >= 0.7 or ends_sentence(text))
-    if wrapped:
+    if _is_wrapped(above):
         return True
-    if is_link(text):
-        return above is not None and above.zone is Zone.OWN and (follows or above.text.rstrip()[-1] == ":")
+    follows = above is not None and not ends_sentence(above.text)
+    if "://" in text or "www." in text:
+        if is_link(text):
+            return follows or (above is not None and above.text.rstrip()[-1] == ":")
+        text = _LINK_IN_TEXT.sub("", text)
     bullet = BULLET.match(text)
     plain, share = plain_share(text[bullet.end() :] if bullet else text)
-    return share >= 0.5 or (plain >= 4 and share >= 0.35) or text.strip(" .!") in ("+1", "-1", "+0", "-0")
+    return share >= 0.5 or (plain >= 4 and share >= 0.35) or bool(VOTE.match(text))
 
 
 def _is_field(text: str) -> bool:
@@ -164,24 +202,25 @@ def _is_field(text: str) -> bool:
     return bool(field and len(text[field.end() :].split()) <= 6 and not ends_sentence(text))
 
 
+def _is_reference(line: Line) -> bool:
+    """Links, addresses and rules stand beside prose as often as beside code."""
+    return ("://" in line.text or "@" in line.text or is_rule(line)) and not is_code(line.text)
+
+
 def _absorb_fragments(paragraph: Sequence[Line]) -> None:
     """Words among code, such as a message in a log, are code too unless they have a sentence's shape."""
-    stretch: list[Line] = []
-    code_above = False
-    for line in [*paragraph, None]:
-        if line and (line.zone is Zone.OWN or is_link(line.text)):
-            stretch.append(line)
+    groups = [
+        (is_words, list(group))
+        for is_words, group in groupby(paragraph, lambda line: line.zone is Zone.OWN or _is_reference(line))
+    ]
+    for number, (is_words, stretch) in enumerate(groups):
+        if not is_words or len(groups) == 1:
             continue
-        code_below = line is not None and not is_rule(line)
-        if stretch and (code_above or code_below):
-            first, last = stretch[0].text, stretch[-1].text
-            long = (
-                sum(len(each.text.split()) for each in stretch) >= 7
-                and max(len(each.text.split()) for each in stretch) >= 6
-            )
-            opens = first.lstrip()[0].isupper() and not (code_above and first[0].isspace())
-            signs = long + opens + (ends_sentence(last) and not last.rstrip().endswith("..."))
-            if signs < (3 if code_above and code_below else 2 if code_above or not long else 1):
-                assign(stretch, Zone.CODE)
-        stretch = []
-        code_above = code_below
+        first = stretch[0].text
+        counts = [plain_share(line.text[:LOOKED_AT])[0] for line in stretch]
+        long = sum(counts) >= 7 and max(counts) >= 6
+        opens = first.lstrip()[0].isupper() and not (number and first[0].isspace())
+        closes = any(ends_sentence(line.text) and not line.text.rstrip().endswith("...") for line in stretch)
+        needed = 1 if number == 0 and (long or closes) else 3 if 0 < number < len(groups) - 1 else 2
+        if long + opens + closes + (sum(counts) >= 25 and max(counts) >= 10) < needed:
+            assign(stretch, Zone.CODE)

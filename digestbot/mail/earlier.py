@@ -40,13 +40,16 @@ class Entry:
     repeats: dict[int, int] = field(default_factory=dict)  # its shingles that an older post had first
     spans: list[tuple[int, int]] = field(default_factory=list)  # each sentence's place in `words`
     flat: str = ""  # `words` between single spaces
+    searched: str = ""  # the start of its body in lower case, once it is needed
 
     def is_by(self, mail: Mail) -> bool:
         """Never true on a list that hides its authors."""
-        return mail.author != ANONYMOUS and (self.mail.address, self.mail.author) == (
-            mail.address,
-            mail.author,
-        )
+        return mail.author != ANONYMOUS and mail.author in (self.mail.author, self.post.author)
+
+    def could_hold(self, text: str) -> bool:
+        """Whether its whole body, with what it quotes, has each of the first words of `text`."""
+        self.searched = self.searched or self.mail.body[:_SEARCHED].lower()
+        return all(word in self.searched for word in tokens(text)[:12] if word.isascii())
 
 
 @dataclass(frozen=True, slots=True)

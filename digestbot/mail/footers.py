@@ -3,6 +3,7 @@
 import re
 
 from digestbot.mail.code import is_code, is_link
+from digestbot.mail.courtesies import is_greeting
 from digestbot.mail.lines import LOOKED_AT, Line, Zone, assign, flow, is_rule, paragraphs
 
 _STOCK_OPENING = re.compile(
@@ -14,7 +15,7 @@ _STOCK_OPENING = re.compile(
         |sent\ (?:by|to\ you\ because|using)) | This\ is\ an\ automatically\ generated
     | No\ virus\ found\ in\ this | Outgoing\ mail\ is\ certified | Checked\ by\ AVG | Configure\ bugmail
     | View\ this\ message\ in\ context | Sent\ from\ the\ .{1,80}\ mailing\ list\ archive | Posted\ via\ http
-    | Reply\ to\ this\ email\ directly | Please\ consider\ the\ environment | Get\ your\ FREE\ 
+    | Reply\ to\ this\ email\ directly | (?:P\ )?Please\ consider\ the\ environment | Get\ your\ FREE\ 
     | Este\ (?:mensaje|correo)\ ha\ sido\ analizado | Para\ (?:darse\ de\ baja|anular|cancelar)\ 
     | Diese\ E-?Mail\ wurde\ (?:von|auf)\  | Pour\ (?:vous|se)\ d.s(?:abonner|inscrire)
     | \S+\ mailing\ list(?:\ +-+\ |\ +\S+@\S+\s*$) | \S+\ list\ info\ and\ archive
@@ -23,7 +24,7 @@ _STOCK_OPENING = re.compile(
 )
 _DEVICE = re.compile(
     r"""\W{0,3}(?:
-      Sent\ (?:from|via|with|using|by)\ (?:my\ |an?\ |the\ )?[^.?!]{2,60}(?:[.,]\ .{0,60})?\W*
+      Sent\ (?:from|via|with|using|by)\ (?:my\ |an?\ |the\ )?[^.?!<(]{2,60}(?:[.,]\ .{0,60}|[<(]\S+.{0,20})?\W*
     | Get\ \[?(?:Outlook|BlueMail|TypeApp)\ for\ .* | Enviado\ (?:desde|do|de|con)\ .{2,60}
     | (?:Diese\ Nachricht\ wurde\ )?Von\ meinem\ .{2,60}\ gesendet\.? | Gesendet\ (?:von|mit)\ .{2,50}
     | Envoy.{1,2}\ (?:de|depuis|avec)\ .{2,50} | Inviato\ da(?:l\ mio)?\ .{2,40} | Sendt\ fra\ min\ .{2,40}
@@ -38,6 +39,7 @@ _LIST_BUSINESS = re.compile(
     r"|msn\.com|hotmail|virus|posting.guide",
     re.I,
 )
+_LEAVING = re.compile(r"unsub|d.sabonn|abmeld|afmeld|darse de baja", re.I)
 _LEGAL = re.compile(
     r"confiden[tcz]|privileged|intended (?:only|solely|recipient|for the|exclusively)|addressee|prohibi|unauthori[sz]ed"
     r"|in error|notify (?:the sender|us)|delete (?:it|this|the|all)|disclos|disseminat|liabilit|disclaimer|viruses"
@@ -45,6 +47,7 @@ _LEGAL = re.compile(
     r"|protecci.{1,2}n de datos|exclusivamente|those of the (?:author|sender)|any attachments",
     re.I,
 )
+_LEGAL_HINTS = ("confiden", "intended", "privileged", "vertraulich", "destinat", "disclaimer", "addressee")
 _THIS_MESSAGE = re.compile(
     r"\b(?:this|the|diese[rs]?|est[ea]|el presente|ce|cet|questo|dit) (?:\w+ )?"
     r"(?:e-?mail|message|communication|transmission|nachricht|mensaje|correo|courriel|messaggio|mensagem|bericht)",
@@ -56,44 +59,57 @@ _LONGEST_FOOTER = 20  # lines
 
 def drop_footers(region: list[Line], *, has_text_above: bool) -> None:
     """Drops footers from a stretch of the author's lines."""
-    lines = [line for line in region if line.zone is Zone.OWN]
-    _drop_ruled_footers(lines, has_text_above)
-    in_disclaimer = False
-    written = has_text_above
-    for paragraph in paragraphs(line for line in lines if line.zone is Zone.OWN):
-        for number, line in enumerate(paragraph):
-            text = line.text[:LOOKED_AT].strip()
-            starts = number == 0 or len(paragraph[number - 1].text) < 50 or is_rule(paragraph[number - 1])
-            if starts and number >= len(paragraph) - 2 and text[0] not in "s" and _DEVICE.match(text):
-                line.zone = Zone.DROPPED
-            # Said first, "To unsubscribe, write to ..." is somebody's answer.
-            elif starts and written and _STOCK_OPENING.match(text):
-                assign(paragraph[number : number + _LONGEST_FOOTER], Zone.DROPPED)
-                break
-            written = written or len(text) > 30 or number > 0
-        in_disclaimer = (
-            _drop_disclaimer(paragraph, in_disclaimer)
-            if paragraph[0] is not lines[0] or has_text_above
-            else False
-        )
-        written = written or not paragraph[-1].text.rstrip().endswith(",")
-
-
-def _drop_disclaimer(paragraph: list[Line], follows_one: bool) -> bool:
-    text = flow(paragraph)[:3000]
-    if len(text) < 60 or not (follows_one or _THIS_MESSAGE.search(text)):
-        return False
-    if len({phrase.lower() for phrase in _LEGAL.findall(text)}) < (1 if follows_one else 3):
-        return False
-    first = next(
-        (
-            n
-            for n, line in enumerate(paragraph)
-            if _LEGAL.search(line.text) or _THIS_MESSAGE.search(line.text)
-        ),
-        0,
+    _drop_ruled_footers([line for line in region if line.zone is Zone.OWN], has_text_above)
+    blocks = paragraphs(line for line in region if line.zone is Zone.OWN)
+    # Said first, "To unsubscribe, write to ..." is somebody's answer.
+    opening = (
+        0 if has_text_above else 1 + bool(blocks and len(blocks[0]) == 1 and is_greeting(blocks[0][0].text))
     )
-    assign(paragraph[first:], Zone.DROPPED)
+    in_disclaimer = False
+    for number, paragraph in enumerate(blocks):
+        _drop_stock_lines(paragraph, may_open=number >= opening)
+        if number >= opening:
+            in_disclaimer = _drop_disclaimer(paragraph, follows_one=in_disclaimer)
+    if len(blocks) > opening and _is_list_of_addresses(blocks[-1]):
+        assign(blocks[-1], Zone.DROPPED)
+
+
+def _drop_stock_lines(paragraph: list[Line], *, may_open: bool) -> None:
+    for number, line in enumerate(paragraph):
+        above = paragraph[number - 1] if number else None
+        if above and len(above.text) >= 50 and not is_rule(above):
+            continue  # the middle of a wrapped sentence
+        text = line.text[:LOOKED_AT].strip()
+        if number >= len(paragraph) - 2 and not text[0].islower() and _DEVICE.match(text):
+            line.zone = Zone.DROPPED
+        elif (may_open or above) and (_STOCK_OPENING.match(text) or _is_mailman(above, text)):
+            start = number - 1 if above and is_rule(above) else number
+            assign(paragraph[start : number + _LONGEST_FOOTER], Zone.DROPPED)
+            return
+
+
+def _is_mailman(above: Line | None, text: str) -> bool:
+    return text.endswith(" mailing list") and above is not None and is_rule(above)
+
+
+def _is_list_of_addresses(paragraph: list[Line]) -> bool:
+    """Each line says where to write or look, and one of them is for leaving the list."""
+    if not 2 <= len(paragraph) <= 6 or not all(_WHERE.search(line.text) for line in paragraph):
+        return False
+    return bool(_LEAVING.search(flow(paragraph).lower()))
+
+
+def _drop_disclaimer(paragraph: list[Line], *, follows_one: bool) -> bool:
+    text = " ".join([line.text for line in paragraph])[:3000].lower()
+    if len(text) < 60 or not (follows_one or any(word in text for word in _LEGAL_HINTS)):
+        return False
+    phrases = len(set(_LEGAL.findall(text)))
+    if phrases < (1 if follows_one else 3 if _THIS_MESSAGE.search(text) else 5):
+        return False
+    legal = (
+        _LEGAL.search(line.text.lower()) or _THIS_MESSAGE.search(line.text.lower()) for line in paragraph
+    )
+    assign(paragraph[next((number for number, found in enumerate(legal) if found), 0) :], Zone.DROPPED)
     return True
 
 
@@ -103,19 +119,13 @@ def _drop_ruled_footers(lines: list[Line], has_text_above: bool) -> None:
     for start in reversed(range(len(lines))):
         if stop - start > _LONGEST_FOOTER:
             return
-        if not (
-            is_rule(lines[start])
-            or lines[start].text.strip() in ("--", "-")
-            or "Groups Sponsor" in lines[start].text
-        ):
+        rule, block = lines[start], lines[start + 1 : stop]
+        if not (is_rule(rule) or rule.text.strip() == "--" or "Groups Sponsor" in rule.text):
             continue
-        block = lines[start + 1 : stop]
-        if block and not (_is_list_footer(lines[start], block) or _is_advert(lines[start], block)):
-            if lines[start].text.strip() == "-":
-                continue
+        if block and not (_is_list_footer(rule, block) or _is_advert(rule, block)):
             return
-        if block and start == 0 and not has_text_above and len(block) > 4:
-            return
+        if start == 0 and not has_text_above and len(block) > 4:
+            return  # an announcement in a frame
         assign(lines[start:stop], Zone.DROPPED)
         stop = start
 

@@ -1,14 +1,18 @@
-"""Earlier mail pasted below a header or an attribution without quote marks, and the answers typed into it."""
+"""Earlier mail that is pasted below a header or an attribution, without quote marks."""
 
 import re
 from collections.abc import Sequence
+from dataclasses import dataclass
 
-from digestbot.mail.attributions import attribution_length, header_length, is_forward, is_tracker_line
-from digestbot.mail.code import ends_sentence, plain_share, reads_as_prose
+from digestbot.mail.attributions import attribution_length, is_bare_attribution, is_tracker_line
+from digestbot.mail.code import is_link
+from digestbot.mail.copied_headers import header_length, is_forward, top_of_header
 from digestbot.mail.courtesies import is_greeting
-from digestbot.mail.earlier import Earlier, Entry, shingles
+from digestbot.mail.earlier import Earlier, tokens
+from digestbot.mail.inline_answers import find_answers, introduction_length
 from digestbot.mail.length import count_words
-from digestbot.mail.lines import LOOKED_AT, Line, Zone, assign, flow, is_rule
+from digestbot.mail.lines import Line, Zone, assign, flow, is_rule
+from digestbot.mail.quote_marks import depth
 from digestbot.model.mail import Mail
 
 _POINTS_BELOW = re.compile(
@@ -16,56 +20,94 @@ _POINTS_BELOW = re.compile(
     r"(?: \w+){0,3} below|entre l.neas|ci-dessous|siehe unten)\b",
     re.I,
 )
-_NOTES_SENDER = re.compile(r"@|\d\d:\d\d|^\s*(?:Sent by|Please respond to)")
-_UNCOMPARED = re.compile(r"<[^<>\s]*>|\[(?:cid|mailto|image):[^\]]*\]|\S*(?:://|@)\S*")
-_ASCII_WORD = re.compile(r"[a-z0-9]+")
 _COMPARED_LINES = 400
-_COMPARED_CHARACTERS = 40_000
-_INTRODUCTION = 12  # words; what stands above a bottom-posted answer is rarely longer
+_SAMPLED_LINES = 40
+_PREAMBLE_LINES = 12
+_PREAMBLE_WORDS = 12  # what stands above an answer that follows its quote is rarely longer
+
+
+@dataclass(frozen=True, slots=True)
+class _Introduction:
+    """A header or an attribution, and what the author wrote above it."""
+
+    is_header: bool
+    is_forward: bool
+    preamble: str
+
+    @property
+    def points_below(self) -> bool:
+        return bool(_POINTS_BELOW.search(self.preamble))
+
+    @property
+    def answer_may_follow(self) -> bool:
+        return not self.is_header or count_words(self.preamble) <= _PREAMBLE_WORDS or self.points_below
 
 
 def mark_history(lines: list[Line], mail: Mail, earlier: Earlier) -> None:
-    written = 0
-    pointed = False
-    number = 0
-    while number < len(lines):
-        line = lines[number]
+    """Finds the first introduction that has no marked quote below it, and marks the rest as quoted."""
+    written: list[Line] = []
+    for number, line in enumerate(lines):
         if line.zone is not Zone.OWN:
-            number += 1
             continue
         header = header_length(lines, number)
         length = header or attribution_length(lines, number)
         if not length:
-            if is_tracker_line(line):
-                line.zone = Zone.DROPPED
-            elif written <= _INTRODUCTION * 10 and not is_greeting(line.text) and not is_rule(line):
-                written += count_words(line.text)
-                pointed = pointed or bool(_POINTS_BELOW.search(line.text[:LOOKED_AT]))
-            number += 1
+            _mark_lone_introduction(lines, number, earlier)
+            if line.zone is Zone.OWN and len(written) < _PREAMBLE_LINES:
+                written.append(line)
             continue
-        assign(lines[_top_of_header(lines, number) if header else number : number + length], Zone.ATTRIBUTION)
-        number += length
-        below = lines[number : number + 1]
-        if below and below[0].zone is Zone.QUOTE and (not header or pointed or written <= _INTRODUCTION):
+        stop = number + length
+        assign(lines[top_of_header(lines, number) if header else number : stop], Zone.ATTRIBUTION)
+        introduction = _Introduction(bool(header), is_forward(line), _preamble(written))
+        # Some put a link to the quoted post between the two.
+        below = [each for each in lines[stop : stop + 2] if each.zone is Zone.QUOTE or not is_link(each.text)]
+        if below and below[0].zone is Zone.QUOTE and introduction.answer_may_follow:
             continue
-        if not header and (indented := _indented_length(lines, number, line)):
-            assign(lines[number : number + indented], Zone.QUOTE)
+        if _parent_is_marked(lines[stop : stop + _SAMPLED_LINES], earlier):
             continue
-        _mark_pasted(
-            lines[number:], mail, earlier, written=written, pointed=pointed, forward=is_forward(line)
-        )
+        if not header and (indented := _indented_length(lines, stop, line)):
+            assign(lines[stop : stop + indented], Zone.QUOTE)
+            continue
+        _mark_pasted(lines[stop:], introduction, mail, earlier)
         return
 
 
-def _top_of_header(lines: Sequence[Line], start: int) -> int:
-    top = start
-    if "from" not in lines[start].text.lower() and "cc:" in flow(lines[start : start + 5]):
-        for number in reversed(range(max(0, start - 6), start)):
-            if ends_sentence(lines[number].text):
+def _preamble(written: list[Line]) -> str:
+    """Without a greeting whose comma promises more."""
+    said = (line for line in written if line.zone is Zone.OWN and not is_rule(line))
+    return flow(line for line in said if not (line.text.rstrip()[-1] in ",:" and is_greeting(line.text)))[
+        :2000
+    ]
+
+
+def _mark_lone_introduction(lines: list[Line], number: int, earlier: Earlier) -> None:
+    line = lines[number]
+    if is_tracker_line(line):
+        line.zone = Zone.DROPPED
+    elif line.text.rstrip()[-1] == ":" and is_bare_attribution(line.text):
+        # The paragraph below is someone else's. Nothing shows where more of theirs would end.
+        line.zone = Zone.ASIDE
+        parent = earlier.parent_entry()
+        for below in range(number + 1, len(lines)):
+            if lines[below].zone is not Zone.OWN or (below > number + 1 and lines[below].gap):
                 break
-            if _NOTES_SENDER.search(lines[number].text[:LOOKED_AT]):
-                top = number
-    return top - 1 if top and is_rule(lines[top - 1]) else top
+            if not (parent and parent.could_hold(lines[below].text)):  # else it is found as a pasted passage
+                lines[below].zone = Zone.ASIDE
+
+
+def _parent_is_marked(below: list[Line], earlier: Earlier) -> bool:
+    """Whether the parent's words come with quote marks here, so that lines without one are new."""
+    parent = earlier.parent_entry()
+    if not parent or all(line.zone is not Zone.QUOTE for line in below):
+        return False
+    first = _first_message(below)
+    marked = [line for line in first if line.zone is Zone.QUOTE and depth(line) == 1]
+    unmarked = [line for line in first if line.zone is not Zone.QUOTE]
+
+    def words_of_parent(lines: list[Line]) -> int:
+        return sum(match.length for match in earlier.matches(tokens(flow(lines))) if match.entry is parent)
+
+    return bool(marked) and words_of_parent(marked) > 2 * words_of_parent(unmarked)
 
 
 def _indented_length(lines: Sequence[Line], start: int, attribution: Line) -> int:
@@ -74,96 +116,36 @@ def _indented_length(lines: Sequence[Line], start: int, attribution: Line) -> in
     stop = start
     while stop < len(lines) and lines[stop].text.startswith((margin + "  ", margin + "\t")):
         stop += 1
-    return stop - start if stop - start > 1 or (stop > start and stop < len(lines) and lines[stop].gap) else 0
+    is_block = stop - start > 1 or (stop < len(lines) and lines[stop].gap)
+    return stop - start if is_block else 0
 
 
-def _mark_pasted(
-    pasted: list[Line], mail: Mail, earlier: Earlier, *, written: int, pointed: bool, forward: bool
-) -> None:
+def _mark_pasted(pasted: list[Line], introduction: _Introduction, mail: Mail, earlier: Earlier) -> None:
     first = _first_message(pasted)
+    is_silent = not introduction.preamble
+    may_lead = is_silent and not introduction.is_header
     parent = earlier.parent_entry()
-    # With a message missing between the two, that message's words would look new.
-    if parent and mail.references and mail.references[-1] != parent.mail.id:
-        parent = None
     answers = None
-    if parent and not forward:
-        compared = pasted[:_COMPARED_LINES] if pointed or not written else first[:_COMPARED_LINES]
-        answers = _answers(compared, parent, may_follow=pointed or written <= _INTRODUCTION)
+    # With a message missing between the two, that message's words would look new.
+    if parent and mail.references[-1:] in ((), (parent.mail.id,)) and not introduction.is_forward:
+        compared = pasted if is_silent or introduction.points_below else first
+        answers = find_answers(
+            compared[:_COMPARED_LINES], parent, may_lead=may_lead, may_follow=introduction.answer_may_follow
+        )
+        if answers is None and may_lead:
+            return  # the attribution quotes nothing
     doubtful = []
-    if answers is None and not written and not forward:
+    if answers is None and is_silent and not introduction.is_forward:
         # The author's words are somewhere in here, but nothing shows which they are.
         doubtful = [line for line in first if line.zone in (Zone.OWN, Zone.CODE)]
     assign((line for line in pasted if line.zone is not Zone.DROPPED), Zone.QUOTE)
     for line in pasted[len(first) :]:
-        line.mark = line.mark or " "  # a level deeper than the first message
+        line.is_older = True
     assign(answers or (), Zone.OWN)
     assign(doubtful, Zone.ASIDE)
 
 
 def _first_message(pasted: list[Line]) -> list[Line]:
-    for number, line in enumerate(pasted):
-        if line.zone is Zone.OWN and (header_length(pasted, number) or attribution_length(pasted, number)):
-            return pasted[:number]
-    return pasted
-
-
-def _comparable(text: str) -> list[str]:
-    """Its words without what gateways rewrite: links, addresses and letters outside ASCII."""
-    if "<" in text or "@" in text or ":" in text:
-        text = " ".join(
-            word if len(word) < 3 else _UNCOMPARED.sub(" ", word[:LOOKED_AT]) for word in text.split()
-        )
-    return _ASCII_WORD.findall(text.lower()) if mostly_ascii(text) else text.lower().split()
-
-
-def mostly_ascii(text: str) -> bool:
-    return 2 * len(text.encode("ascii", "ignore")) >= len(text)
-
-
-def _answers(pasted: list[Line], parent: Entry, *, may_follow: bool) -> list[Line] | None:
-    """The lines that the parent does not hold, or None if this is no copy of the parent."""
-    theirs = _comparable(parent.mail.body[: min(_COMPARED_CHARACTERS, 3 * len(flow(pasted)) + 4000)])
-    known, vocabulary = set(shingles(theirs)), set(theirs)
-    copied: list[int] = []
-    new: list[int] = []
-    skipped = 0
-    for number, line in enumerate(pasted):
-        skipped = max(0, skipped - 1)
-        if line.zone is Zone.OWN and not skipped:
-            skipped = header_length(pasted, number) or attribution_length(pasted, number)
-        if skipped or line.zone not in (Zone.OWN, Zone.QUOTE):
-            continue
-        words = _comparable(line.text)
-        runs = shingles(words)
-        held = sum(map(known.__contains__, runs))
-        if runs and 2 * held >= len(runs):
-            copied.append(number)
-        elif line.zone is Zone.OWN and 6 * held <= len(runs) and (runs or not vocabulary.issuperset(words)):
-            new.append(number)
-    if not copied:
-        return None
-    last = len(pasted) if may_follow else _last_of_own_words(pasted, copied, parent)
-    answers: list[Line] = []
-    for block in _adjacent([number for number in new if copied[0] < number < last]):
-        text = flow(pasted[block[0] : block[-1] + 1])
-        plain, share = plain_share(text)
-        is_news = not vocabulary.issuperset(_comparable(text))
-        if is_news and (reads_as_prose(text) or (may_follow and plain and share > 0.3)):
-            answers += pasted[block[0] : block[-1] + 1]
-    return answers
-
-
-def _last_of_own_words(pasted: list[Line], copied: list[int], parent: Entry) -> int:
-    """Below the parent's last own line come only footers and disclaimers that were added on the way."""
-    own = set(shingles(_comparable(parent.post.text[:_COMPARED_CHARACTERS])))
-    return next((n for n in reversed(copied) if not own.isdisjoint(shingles(_comparable(pasted[n].text)))), 0)
-
-
-def _adjacent(numbers: list[int]) -> list[list[int]]:
-    blocks: list[list[int]] = []
-    for number in numbers:
-        if blocks and blocks[-1][-1] == number - 1:
-            blocks[-1].append(number)
-        else:
-            blocks.append([number])
-    return blocks
+    return next(
+        (pasted[:number] for number in range(len(pasted)) if introduction_length(pasted, number)), pasted
+    )

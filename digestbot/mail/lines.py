@@ -31,6 +31,7 @@ class Line:
     gap: int  # blank lines above it
     zone: Zone = Zone.OWN
     mark: str = ""  # the quote mark that it starts with, where that is not ">"
+    is_older: bool = False  # in pasted history, below the first message
 
 
 def split_lines(body: str) -> list[Line]:

@@ -2,11 +2,12 @@
 
 from itertools import accumulate
 
-from digestbot.mail.code import FULL_LINE, ends_sentence, is_code, plain_share, reads_as_prose
+from digestbot.mail.code import FULL_LINE, ends_sentence, reads_as_prose
 from digestbot.mail.earlier import SHINGLE, Earlier, tokens
 from digestbot.mail.length import count_words
 from digestbot.mail.lines import Line, Zone, assign, flow, paragraphs, runs
 from digestbot.mail.quote_marks import quoted_text
+from digestbot.mail.signatures import has_contact
 from digestbot.model.mail import Kind, Mail
 
 _PASTED_WORDS = 8  # fewer may be the same by chance
@@ -22,12 +23,14 @@ def mark_wrapped_tails(lines: list[Line], earlier: Earlier) -> None:
             below = lines[run.start + len(block) : run.start + len(block) + 1]
             enclosed = bool(below) and below[0].zone is Zone.QUOTE and not below[0].gap
             candidates.append((lines[run.start - 1], block, enclosed))
+    parent = earlier.parent_entry() if candidates else None
     # One such line may be a terse answer. Several show a program at work.
     habit = sum(enclosed and _looks_wrapped(above, block[0]) for above, block, enclosed in candidates) >= 2
     for above, block, enclosed in candidates:
         length = _known_tail(above, block, earlier)
         if length is None:
-            length = _likely_tail(above, block, enclosed=enclosed, habit=habit)
+            is_new = parent and parent.could_hold(above.text) and not parent.could_hold(block[0].text)
+            length = 0 if is_new else _likely_tail(above, block, enclosed=enclosed, habit=habit)
         assign(block[:length], Zone.QUOTE)
 
 
@@ -67,7 +70,7 @@ def _likely_tail(above: Line, block: list[Line], *, enclosed: bool, habit: bool)
         return 1
     if len(block) == 1 and enclosed and short and not ends_sentence(above.text):
         return int(not (first.text[0].isupper() and ends_sentence(first.text)))
-    if not _looks_wrapped(above, first) or is_code(quoted_text(above)) or plain_share(above.text)[1] < 0.5:
+    if not _looks_wrapped(above, first) or not reads_as_prose(quoted_text(above)) or has_contact(above.text):
         return 0
     if len(block) == 1:
         return int(short or enclosed or ends_sentence(first.text))

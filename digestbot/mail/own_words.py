@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from digestbot.mail.boilerplate import drop_boilerplate
-from digestbot.mail.code import FULL_LINE, ends_sentence, mark_code, plain_share
-from digestbot.mail.courtesies import is_greeting, name_words
+from digestbot.mail.code import FULL_LINE, VOTE, ends_sentence, mark_code, plain_share
+from digestbot.mail.courtesies import is_closing, is_greeting, looks_like_name, name_words, starts_with_name
 from digestbot.mail.earlier import Earlier, tokens
-from digestbot.mail.lines import KEPT, Line, Zone, join_lines, paragraphs, runs
+from digestbot.mail.lines import KEPT, Line, Zone, assign, flow, join_lines, paragraphs, runs
 from digestbot.mail.sentences import passages, split_sentences
 from digestbot.mail.signatures import drop_undelimited
 from digestbot.mail.sources import trace
@@ -21,10 +21,10 @@ __all__ = ["Earlier", "OwnWords", "derive"]
 
 _BORROWED_SHARE = 0.75
 _BORROWED_WORDS = 6  # two people may well both write "That works for me"
+_INITIALS = re.compile(r"(?:\W*\w\.)+$")
 _CUT_MARK = re.compile(
     r"\W*(?:(?:big )?snip(?:ped|page)?|cut|\w+ (?:deleted|snipped|removed|elided))?\W*$", re.I
 )
-_VOTE = re.compile(r"[+-][01]\b")
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,20 +41,23 @@ def derive(mail: Mail, earlier: Earlier, boilerplate: frozenset[str], language: 
     lines = classify(mail, earlier, boilerplate)
     sentences: list[Sentence] = []
     quotes = []
+    name = name_words(mail.author)
     quoted = runs(lines, {Zone.QUOTE, Zone.ATTRIBUTION})
     last_kept = max(
         (number for number, line in enumerate(lines) if line.zone in (Zone.OWN, Zone.CODE)), default=-1
     )
     start = 0
     for run in [*quoted, slice(len(lines), len(lines))]:
+        said = len(sentences)
         for paragraph in _prose_paragraphs(lines[start : run.start]):
             number = sentences[-1].paragraph + 1 if sentences else 0
-            sentences += [
-                Sentence(text, terms(text, language), number)
-                for passage in passages(paragraph)
-                for text in split_sentences(passage, language)
-                if _says_something(text) and not _is_borrowed(text, mail, earlier)
-            ]
+            for text in (
+                text for passage in passages(paragraph) for text in split_sentences(passage, language)
+            ):
+                if _says_something(text, name, is_first=len(sentences) == said) and not _is_borrowed(
+                    text, mail, earlier
+                ):
+                    sentences.append(Sentence(text, terms(text, language), number))
         answered = last_kept >= run.stop
         quotes.append(
             trace(
@@ -83,8 +86,18 @@ def classify(mail: Mail, earlier: Earlier, boilerplate: frozenset[str]) -> list[
             line.zone = Zone.ASIDE
     for run in runs(lines, {Zone.OWN}):
         for paragraph in paragraphs(lines[run]):
-            mark_code(paragraph)
+            if _is_in_quotation_marks(paragraph):
+                assign(paragraph, Zone.ASIDE)
+            else:
+                mark_code(paragraph)
     return lines
+
+
+def _is_in_quotation_marks(paragraph: list[Line]) -> bool:
+    """Such a paragraph is somebody else's, from a book, a manual or a web page."""
+    if paragraph[0].text.lstrip()[0] not in '"“«„' or paragraph[-1].text.rstrip(" .")[-1:] not in '"”»“':
+        return False
+    return sum(map(flow(paragraph).count, '"“”«»„')) == 2
 
 
 def _prose_paragraphs(lines: list[Line]) -> Iterator[list[str]]:
@@ -104,12 +117,22 @@ def _goes_on(above: str, line: Line) -> bool:
     return is_open and line.gap == 1 and line.text[0].islower() and not ends_sentence(above)
 
 
-def _says_something(text: str) -> bool:
-    if _VOTE.match(text):
+def _says_something(text: str, name: frozenset[str], *, is_first: bool) -> bool:
+    """`is_first`: it opens an answer, where "Agreed" or "Thanks!" may be all that there is to say."""
+    if VOTE.match(text):
         return True
-    if len(text) < 40 and (_CUT_MARK.match(text) or is_greeting(text)):
-        return False
-    return plain_share(text)[1] >= 0.4
+    if len(text) < 60:
+        words = len(text.split())
+        if _CUT_MARK.match(text) or is_greeting(text) or (words == 1 and text[-1] == ":"):
+            return False
+        if is_closing(text) and not (is_first and text[-1] != ","):
+            return False
+        if not is_first and starts_with_name(text, name) and (words <= 3 or not ends_sentence(text)):
+            return False
+        is_label = not ends_sentence(text) and (looks_like_name(text) or (text[-1] == "," and words <= 6))
+        if is_label and text.isascii() | (" " in text) and not (is_first and words == 1):
+            return False
+    return plain_share(text)[1] >= 0.4 and not _INITIALS.match(text)
 
 
 def _is_borrowed(text: str, mail: Mail, earlier: Earlier) -> bool:

@@ -3,12 +3,13 @@
 import re
 from collections import defaultdict
 
+from digestbot.mail.copied_headers import is_groupwise_header
 from digestbot.mail.code import is_code, reads_as_prose
-from digestbot.mail.earlier import Earlier, tokens
+from digestbot.mail.earlier import Earlier
 from digestbot.mail.lines import LOOKED_AT, Line, Zone, assign, runs
 
 # Supercite and older newsreaders mark quotes with initials, or with any character that their user likes.
-_OTHER_MARK = re.compile(r"\s{0,8}([A-Za-z][\w.-]{0,14} ?>|[|:}\]%#*+=$-]>|[|:}\]%»])(?![-)(])")
+_OTHER_MARK = re.compile(r"\s{0,8}([A-Za-z][\w.-]{0,14} ?>|[|:}\]%#*+=$-]>|[|:}\]%#;&»])(?![-)(])")
 _LEADING = re.compile(r"[>\s|]*")
 _FORM_FIELD = re.compile(r">[A-Z][\w-]+:(?:\s|$)")  # GNATS bug reports
 _PYTHON = re.compile(r"\s*>>>(?: |$)(?!>)")
@@ -20,43 +21,63 @@ _LONGEST_SESSION = 40  # lines of commands without output
 
 def mark_quotes(lines: list[Line], body: str) -> None:
     others: dict[str, list[Line]] = defaultdict(list)
+    introduced = set()  # marks that follow somebody who "wrote:"
     is_form = "\n>Synopsis:" in body
+    above = ""
     for line in lines:
-        if line.zone is Zone.CODE:
-            continue
         text = line.text
-        if text[0] == ">" or text.lstrip()[0] == ">":
-            line.zone = Zone.CODE if is_form and _FORM_FIELD.match(text) else Zone.QUOTE
+        if line.zone is Zone.CODE:
+            pass
+        elif text[0] == ">" or text.lstrip()[0] == ">":
+            if is_form and _FORM_FIELD.match(text):
+                line.zone = Zone.CODE
+            elif not (text.endswith(">>>") and is_groupwise_header(text)):
+                line.zone = Zone.QUOTE
         elif line.zone is Zone.OWN and (mark := _OTHER_MARK.match(text)):
             others[mark[1]].append(line)
+            if above.rstrip().endswith(("wrote:", "writes:")):
+                introduced.add(mark[1])
+        above = text
     for mark_text, marked in others.items():
-        if _is_quote_mark(mark_text, marked, lines):
+        if (mark_text in introduced and len(marked) > 1) or _is_quote_mark(mark_text, marked):
             for line in marked:
                 line.zone, line.mark = Zone.QUOTE, mark_text
     if ">From " in body:
         _unescape_from(lines)
+    if "\n<<" in body:
+        _mark_bracketed(lines)
 
 
 def quoted_text(line: Line) -> str:
     text = line.text.lstrip().removeprefix(line.mark)
-    return text.lstrip("> \t|\xa0")
+    return text.lstrip("> \t|")
 
 
 def depth(line: Line) -> int:
     leading = _LEADING.match(line.text.lstrip().removeprefix(line.mark))
-    return bool(line.mark) + (leading[0].count(">") if leading else 0)
+    return 2 * line.is_older + bool(line.mark) + (leading[0].count(">") if leading else 0)
 
 
-def _is_quote_mark(mark: str, marked: list[Line], lines: list[Line]) -> bool:
+def _is_quote_mark(mark: str, marked: list[Line]) -> bool:
     """A mark quotes if prose follows it, where a prompt has commands and a table has more columns."""
-    texts = [line.text.lstrip()[len(mark) :] for line in marked]
-    texts = [text.lstrip("> :|}") for text in texts if any(map(str.isalpha, text))]
-    prose = sum(reads_as_prose(text) and "|" not in text and len(text.split()) >= 5 for text in texts)
-    if mark == "%" or (mark.islower() and mark.endswith(">")):
-        # These are prompts and comments more often, so they need someone who "wrote".
-        if not any(line.text.rstrip().endswith(("wrote:", "writes:")) for line in lines[:5]):
-            return False
-    return prose >= max(1, 0.4 * len(texts))
+    is_prompt = mark.islower() and not marked[0].text[0].isspace()  # Supercite indents its marks
+    if is_prompt or mark in ("%", "#", ";", "&", "->", "=>"):
+        return False
+    texts = [line.text.lstrip()[len(mark) :].lstrip("> :|}") for line in marked]
+    texts = [text for text in texts if any(map(str.isalpha, text))]
+    prose = sum(len(text.split()) >= 5 and "|" not in text and reads_as_prose(text) for text in texts)
+    return prose >= max(1, 0.25 * len(texts))
+
+
+def _mark_bracketed(lines: list[Line]) -> None:
+    """AOL quotes a passage by putting it between << and >>."""
+    start = None
+    for number, line in enumerate(lines):
+        if line.zone is Zone.OWN and line.text.startswith("<<") and reads_as_prose(line.text[2:]):
+            start = number
+        if start is not None and line.text.rstrip().endswith(">>"):
+            assign(lines[start : number + 1], Zone.QUOTE)
+            start = None
 
 
 def _unescape_from(lines: list[Line]) -> None:
@@ -101,13 +122,8 @@ def _is_session(block: list[Line], below: Line | None, earlier: Earlier, is_repl
     if not any(map(_CALL.search, texts)) and not (has_output and below and is_code(below.text)):
         return False
     if parent := earlier.parent_entry():
-        return not _stands_in(max(texts, key=len), parent.mail.body)
+        return not parent.could_hold(max(texts, key=len))
     return not is_reply or (has_output and below is not None and not reads_as_prose(below.text))
-
-
-def _stands_in(text: str, body: str) -> bool:
-    searched = body[:50_000].lower()
-    return text.lstrip("> \t").strip().lower() in searched or all(word in searched for word in tokens(text))
 
 
 def _mark_output(lines: list[Line], start: int) -> None:
