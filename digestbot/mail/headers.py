@@ -1,0 +1,137 @@
+"""Header values as text: encoded words, addresses and message ids."""
+
+import binascii
+import re
+from itertools import groupby
+
+from digestbot.mail.fields import Fields
+from digestbot.mail.text import printable, to_text
+
+_LONGEST_VALUE = 4000
+_ENCODED_WORD = re.compile(r"=\?([^?\s*]*+)[^?\s]*+\?([bBqQ])\?([^?]*+)\?=")
+_CHARSET = re.compile(r'charset="?([\w.:-]+)')
+_BRACKETED_ID = re.compile(r"<([^<>]++)>")
+_BARE_ID = re.compile(r"[^\s<>@]++@[^\s<>]++")
+# "Message from Name <address> of date <id>", as MH writes it, and "<id> (from <address>)".
+_NOT_AN_ID = re.compile(r"^Message from [^<]*+<[^<>]*+>|(?<=[\s>])\([^()]*+\)|(?<=>);[^<]*+")
+_MOST_REFERENCES = 50
+
+_ONE_MAILBOX = re.compile(r'(?:"(?:[^"\\]|\\.)*+"|\([^()]*+\)|<[^<>]*+>|[^,])++')
+_ANGLED = re.compile(r"<([^<>]*+)>(?!.*<)")
+_ADDRESS = re.compile(r"[^\s@<>(),;:\"]++@[\w-]++(?:\.[\w-]++)*+")
+# Pipermail writes "at" in the list's language.
+_SPELLED_AT = re.compile(r"^(\S++) (?:at|en|à|a|em|bei|op|på|na|w|hos|su) (?=[\w-]++\.\S++$)", re.I)
+
+
+def header(fields: Fields, name: str) -> str:
+    """The field's first value as one line of text. `name` is in lower case."""
+    return decode_words(_undecoded(fields, name))
+
+
+def decode_words(value: str) -> str:
+    """Undoes RFC 2047. Neighbouring words are decoded together, as mailers cut them within a character."""
+    if "=?" in value:
+        pieces: list[tuple[str | None, bytes]] = []
+        end = 0
+        for word in _ENCODED_WORD.finditer(value):
+            between = value[end : word.start()]
+            if between.strip():
+                pieces.append((None, between.encode(errors="replace")))
+            pieces.append((word[1].lower(), _word_bytes(word[2], word[3])))
+            end = word.end()
+        pieces.append((None, value[end:].encode(errors="replace")))
+        value = "".join(
+            to_text(b"".join(data for _, data in run), charset or "")
+            for charset, run in groupby(pieces, key=lambda piece: piece[0])
+        )
+    return " ".join(printable(value).split())
+
+
+def _word_bytes(encoding: str, text: str) -> bytes:
+    data = text.encode(errors="replace")
+    if encoding in "qQ":
+        return binascii.a2b_qp(data, header=True)
+    try:
+        return binascii.a2b_base64(data + b"==")
+    except binascii.Error:
+        return data
+
+
+def _undecoded(fields: Fields, name: str) -> str:
+    value = fields.get(name)[:_LONGEST_VALUE]
+    if value.isascii() and b"\x1b" not in value:
+        return value.decode()
+    charset = _CHARSET.search(fields.token("content-type"))
+    return to_text(value, charset[1] if charset else "")
+
+
+def mailboxes(fields: Fields, name: str) -> list[tuple[str, str]]:
+    """The name and address of each mailbox in a field such as Reply-To or Cc."""
+    found = map(split_mailbox, _ONE_MAILBOX.findall(_undecoded(fields, name)))
+    return [mailbox for mailbox in found if mailbox[1]]
+
+
+def mailbox(fields: Fields, name: str = "from") -> tuple[str, str]:
+    """The name and address in a field that holds one mailbox, whose name may have a comma without quotes."""
+    value = _undecoded(fields, name)
+    several = mailboxes(fields, name) if "," in value else []
+    return several[0] if len(several) > 1 and is_address(several[0][1]) else split_mailbox(value)
+
+
+def split_mailbox(value: str) -> tuple[str, str]:
+    """The name, and the address in lower case. An archive may have cut the address: see `is_address`."""
+    value = " ".join(value.split())
+    if "@" not in value and "(" not in value:
+        value = decode_words(value)  # some mailers encode the address along with the name
+    if not value.endswith(")") and (angled := _ANGLED.search(value)):
+        name, address = value[: angled.start()], angled[1]
+    elif value.endswith(")") and "(" in value:
+        address, _, name = value[:-1].partition("(")
+        if angled := _ANGLED.search(value, 0, len(address)):
+            name, address = value[: angled.start()].strip() or name, angled[1]
+        elif angled := _ANGLED.search(value):
+            name, address = value[: angled.start()], angled[1]
+    elif "@" in value.rpartition(" ")[2]:
+        name, _, address = value.rpartition(" ")
+    elif _SPELLED_AT.match(value):
+        name, address = "", value
+    else:
+        name, address = value, ""
+    name = re.sub(r"\\(.)", r"\1", decode_words(name)).strip()
+    while len(name) > 1 and name[0] == name[-1] and name[0] in "\"'":
+        name = name[1:-1].strip()
+    return name, _SPELLED_AT.sub(r"\1@", printable(address).strip()).lower()
+
+
+def is_address(text: str) -> bool:
+    return _ADDRESS.fullmatch(text) is not None
+
+
+def message_ids(value: bytes) -> list[str]:
+    """The ids in a field, without brackets, and without the white space that folding put inside them."""
+    text = value.decode("latin-1")
+    if "=?" in text:
+        text = decode_words(text)
+    ids = _BRACKETED_ID.findall(_NOT_AN_ID.sub(" ", text)) or _BRACKETED_ID.findall(text)
+    if not ids:
+        ids = [
+            word for word in text.split() if _BARE_ID.fullmatch(word) and len(text.split()) == text.count("@")
+        ]
+    return [id for id in (printable("".join(id.split()))[:250] for id in ids) if id]
+
+
+def own_id(fields: Fields) -> str:
+    value = fields.get("message-id")
+    ids = message_ids(value)
+    return ids[0] if ids else "".join(printable(value.decode("latin-1")).split()).strip("<>")[:250]
+
+
+def references(fields: Fields) -> list[str]:
+    """The ancestors that a message names, oldest first."""
+    named = message_ids(fields.get("references"))
+    replied = message_ids(fields.get("in-reply-to"))
+    # Where the two disagree, In-Reply-To is right: mailers that know nothing of References pass it on as it was.
+    if replied and not (named and named[-1] in replied):
+        named = [id for id in named if id != replied[0]] + replied[:1]
+    ids = list(dict.fromkeys(reversed(named)))[::-1]
+    return ids if len(ids) <= _MOST_REFERENCES else ids[:1] + ids[1 - _MOST_REFERENCES :]

@@ -1,0 +1,71 @@
+"""From raw bytes to a `Mail`."""
+
+import re
+from datetime import datetime
+
+from digestbot.config.limits import Limits
+from digestbot.errors import DigestbotError
+from digestbot.mail.authors import author_of
+from digestbot.mail.body import body_of, parts_of
+from digestbot.mail.dates import UNDATED, date_of
+from digestbot.mail.fields import Fields
+from digestbot.mail.headers import decode_words, header, own_id, references
+from digestbot.mail.identity import content_key
+from digestbot.mail.kinds import kind_of
+from digestbot.mail.limits import check_message
+from digestbot.mail.subjects import is_digest_subject
+from digestbot.model.mail import Mail
+
+_LONGEST_SUBJECT = 500
+_ARCHIVE_URL = re.compile(r"<?(https?://[!#-;=?-~]{1,2000})>?", re.I)
+_QUOTED_ID = re.compile(r"^[> \t]*+Message-ID:[>\s]*+<([^<>\n]++)>", re.M | re.I)
+_QUOTED_SUBJECT = re.compile(r"^[> \t]*+(?:Subject|Asunto|Betreff): (.+)", re.M)
+
+
+def parse(raw: bytes, limits: Limits, arrived: datetime | None = None) -> Mail:
+    """`arrived` stands in for a missing or absurd Date. Raises `DigestbotError` past a limit."""
+    check_message(raw, limits)
+    fields = Fields(raw)
+    if not fields.of_mail:
+        raise DigestbotError("This is not a mail message: it has no From, Date or Subject above its text.")
+    body = body_of(parts_of(raw, fields, limits), limits)
+    subject = header(fields, "subject")[:_LONGEST_SUBJECT]
+    author, address = author_of(fields)
+    id = own_id(fields) or _id_from_content(fields, body)
+    kind = kind_of(fields, subject, author, address, body)
+    ancestors = references(fields)
+    if is_digest_subject(subject):
+        subject, ancestors = _answered_in_digest(subject, ancestors, body)
+    url = _ARCHIVE_URL.fullmatch("".join(fields.get("archived-at").decode("latin-1").split()))
+    return Mail(
+        key=content_key(raw),
+        id=id,
+        references=tuple(ancestor for ancestor in ancestors if ancestor != id),
+        subject=subject,
+        author=author,
+        address=address,
+        date=date_of(raw, fields, arrived) or UNDATED,
+        body=body,
+        kind=kind,
+        archive_url=url[1] if url else "",
+    )
+
+
+def _id_from_content(fields: Fields, body: str) -> str:
+    """The same however the message was stored, so it leaves out line ends and what servers add."""
+    content = "\n".join([header(fields, "from"), header(fields, "date"), header(fields, "subject"), body])
+    return f"{content_key(content.encode())}@digestbot.invalid"
+
+
+def _answered_in_digest(subject: str, ancestors: list[str], body: str) -> tuple[str, list[str]]:
+    """A reply to a digest answers the one post whose header it quotes. If it quotes several, nobody can tell."""
+    subjects = [
+        found for found in _QUOTED_SUBJECT.findall(body) if not is_digest_subject(found[:_LONGEST_SUBJECT])
+    ]
+    if len(subjects) != 1:
+        return subject, ancestors
+    ids = ["".join(id.replace(" at ", "@").replace(" en ", "@").split()) for id in _QUOTED_ID.findall(body)]
+    # With one ancestor, that is the digest. With more, this answers someone who answered the digest.
+    if len(ancestors) <= 1 and len(ids) == 1:
+        ancestors = [ids[0][:250], *ancestors]
+    return f"Re: {decode_words(subjects[0][:_LONGEST_SUBJECT])}", ancestors

@@ -1,0 +1,42 @@
+"""From a message's bytes to text that is safe to show."""
+
+import re
+import unicodedata
+
+from bs4.dammit import UnicodeDammit
+
+# Mailers name a character set and write its superset; browsers read these names the same way.
+_SUPERSETS = {
+    "iso-8859-1": "windows-1252", "latin1": "windows-1252", "iso-8859-9": "windows-1254", "gb2312": "gb18030",
+    "gbk": "gb18030", "ks_c_5601-1987": "cp949", "euc-kr": "cp949", "shift_jis": "cp932", "big5": "cp950",
+    "iso-2022-jp": "iso2022_jp_ext", "iso-8859-8-i": "iso-8859-8", "windows-874": "cp874",
+    "unicode-1-1-utf-7": "utf-7",
+    # Python knows these, but they are not character sets.
+    "punycode": "ascii", "idna": "ascii", "unicode_escape": "ascii", "unicode-escape": "ascii",
+}  # fmt: skip
+_LINE_END = re.compile("\r\n?|[\x0b\x0c\u2028\u2029]")
+# Controls, halves of surrogate pairs, soft hyphens, and the marks that reorder or hide what stands near them.
+_UNSAFE = re.compile(
+    "[\x00-\x08\x0b-\x1f\x7f-\x9f\xad\u200b\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufeff\ufffe\uffff]"
+)
+
+
+def to_text(data: bytes, charset: str = "") -> str:
+    if not data:
+        return ""
+    charset = charset.lower()
+    declared = [_SUPERSETS.get(charset, charset)] if re.fullmatch(r"[\w.:-]{1,40}", charset) else []
+    return UnicodeDammit(data, [*declared, "utf-8", "windows-1252", "latin-1"]).unicode_markup or ""
+
+
+def printable(text: str) -> str:
+    """With LF line ends, plain spaces, composed accents and no control characters."""
+    text = _UNSAFE.sub("", _LINE_END.sub("\n", text))
+    return text if text.isascii() else unicodedata.normalize("NFC", text.replace("\xa0", " "))
+
+
+def fold(text: str) -> str:
+    """Without case or accents, for comparing."""
+    if text.isascii():
+        return text.lower()
+    return "".join(c for c in unicodedata.normalize("NFKD", text.casefold()) if not unicodedata.combining(c))
