@@ -53,19 +53,19 @@ def test_a_ratio_falls_in_one_of_ten_bins_and_045_in_the_fifth():
 
 def test_the_tagger_finds_who_does_what():
     grammar = read_grammar("The old parser of the server rejects long headers.", "en")
-    assert (grammar.subjects, grammar.verbs, grammar.objects) == (["parser"], ["reject"], ["header"])
-    assert grammar.adjectives == ["old", "long"]
-    assert grammar.nouns == ["parser", "server", "header"]
+    assert (grammar.subjects, grammar.verbs, grammar.objects) == (("parser",), ("reject",), ("header",))
+    assert grammar.adjectives == ("old", "long")
+    assert grammar.nouns == ("parser", "server", "header")
 
 
 def test_a_word_that_is_a_noun_and_a_verb_is_told_by_the_word_before_it():
     grammar = read_grammar("We should test the fix.", "en")
-    assert (grammar.verbs, grammar.objects) == (["test"], ["fix"])
+    assert (grammar.verbs, grammar.objects) == (("test",), ("fix",))
 
 
 def test_entities_are_names_numbers_and_nouns_for_people_places_and_times():
     grammar = read_grammar("Then a boy flew 20 kites in Tampa all morning.", "en")
-    assert grammar.entities == ["boy", "20", "tampa", "morning"]
+    assert grammar.entities == ("boy", "20", "tampa", "morning")
 
 
 def test_a_conjunction_of_several_words_counts_once():
@@ -76,7 +76,7 @@ def test_a_conjunction_of_several_words_counts_once():
 
 def test_other_languages_are_not_tagged_as_english():
     grammar = read_grammar("O time do Recife come as frutas.", "pt")
-    assert (grammar.verbs, grammar.conjunctions, grammar.entities) == ([], 0, ["recife"])
+    assert (grammar.verbs, grammar.conjunctions, grammar.entities) == ((), 0, ("recife",))
 
 
 def test_each_feature_of_a_pair_worked_by_hand():

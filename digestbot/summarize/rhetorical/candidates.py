@@ -6,6 +6,7 @@ from scipy.sparse import csr_array
 from digestbot.summarize.matrices import Indices, Matrix
 
 _ROWS_AT_ONCE = 256
+_STEPS = 1_000_000
 
 
 def nearest_pairs(vectors: Matrix, messages: Indices, nearest: int, cap: int) -> tuple[Indices, Indices]:
@@ -21,11 +22,13 @@ def nearest_pairs(vectors: Matrix, messages: Indices, nearest: int, cap: int) ->
     for start in range(0, count, _ROWS_AT_ONCE):
         met = (entries[start : start + _ROWS_AT_ONCE] @ index).tocoo()
         apart = messages[met.row + start] != messages[met.col]
-        rows, columns = met.row[apart].astype(np.intp) + start, met.col[apart].astype(np.intp)
-        # Rounded, so that equal cosines tie however they were summed, and the earlier sentence wins.
-        order = np.lexsort((columns, -met.data[apart].round(6), rows))
-        best = order[_ranks(rows[order]) < nearest]
-        rows, columns = rows[best], columns[best]
+        # Row, distance and column as one integer, which sorts much faster than three keys. The distance
+        # is rounded, so that equal cosines tie however they were summed, and the earlier sentence wins.
+        distances = np.rint((1 - met.data[apart]) * (_STEPS - 1)).astype(np.intp)
+        keys = np.sort((met.row[apart].astype(np.intp) * _STEPS + distances) * count + met.col[apart])
+        rows = keys // (_STEPS * count)
+        best = _ranks(rows) < nearest
+        rows, columns = rows[best] + start, keys[best] % count
         pairs.append(np.minimum(rows, columns) * count + np.maximum(rows, columns))
     return np.divmod(np.unique(np.concatenate(pairs)), max(count, 1))
 
@@ -39,4 +42,5 @@ def _capped(vectors: Matrix, cap: int) -> Matrix:
 
 def _ranks(ordered: Indices) -> Indices:
     """How many equal values stand before each."""
-    return np.arange(len(ordered)) - np.searchsorted(ordered, ordered)
+    sizes = np.bincount(ordered)
+    return np.arange(len(ordered)) - (np.cumsum(sizes) - sizes)[ordered]

@@ -5,6 +5,7 @@ from functools import cache
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import NDArray
 
 from digestbot.summarize.matrices import Indices, Vector
 from digestbot.summarize.rhetorical.features import Features, pair_features
@@ -28,7 +29,7 @@ def classify_pairs(
     if not len(first):
         return Links(first, second, np.empty(0, dtype=np.intp))
     features = read_features(texts, first, second, language)
-    relations, turned = strongest(features, model or shipped_model())
+    relations, turned = either_way(features, model or shipped_model())
     return Links(np.where(turned, second, first), np.where(turned, first, second), relations)
 
 
@@ -47,13 +48,20 @@ def margins(features: Features, model: Model) -> Vector:
     return total
 
 
-def strongest(features: Features, model: Model) -> tuple[Indices, Indices]:
-    """Each pair's stronger relation of its two directions, and 1 where that runs from S2 to S1."""
+def strongest(by_relation: Vector) -> Indices:
+    """For each row of margins, the strongest relation whose SVM says yes. If none does, the nearest to it."""
+    says_yes = by_relation > 0
+    relations: Indices = np.where(says_yes.any(axis=1), says_yes.argmax(axis=1), by_relation.argmax(axis=1))
+    return relations
+
+
+def either_way(features: Features, model: Model) -> tuple[Indices, NDArray[np.bool_]]:
+    """Each pair's strongest relation in its two directions, and whether that runs from S2 to S1."""
     forward, backward = margins(features, model), margins(features.turned(), model)
-    relations = np.minimum(forward.argmax(axis=1), backward.argmax(axis=1))
-    pairs = np.arange(len(relations))
-    turned = np.isin(relations, DIRECTED) & (backward[pairs, relations] > forward[pairs, relations])
-    return relations, turned.astype(np.intp)
+    relations = strongest(np.maximum(forward, backward))
+    return relations, np.isin(relations, DIRECTED) & (backward > forward)[
+        np.arange(len(relations)), relations
+    ]
 
 
 @cache

@@ -67,7 +67,9 @@ def pair_features(sentences: Sequence[Grammar], first: Indices, second: Indices)
         "word cosine": [cosine(terms, first, second)],
         "verb cosine": [cosine(count_matrix([s.verbs for s in sentences]), first, second)],
         "adjective cosine": [cosine(count_matrix([s.adjectives for s in sentences]), first, second)],
-        "bigram cosine": [cosine(count_matrix([list(pairwise(s)) for s in words]), first, second)],
+        "bigram cosine": [
+            cosine(count_matrix([tuple(map(" ".join, pairwise(s))) for s in words]), first, second)
+        ],
         "word overlap": word_overlap,
         "longest common substring": [ratio(substring, length) for length in lengths],
         "subject overlap": overlap(roles, first, second),

@@ -20,16 +20,16 @@ _BEFORE_A_VERB = frozenset({"i", "we", "you", "they", "he", "she", "don't", "doe
 
 @dataclass(frozen=True, slots=True)
 class Grammar:
-    """`words` are in lower case and include stop words. The other lists hold stems, and no stop words."""
+    """`words` and `entities` are in lower case. The other words are stems, without the stop words."""
 
-    words: list[str]
-    terms: list[str]
-    verbs: list[str]
-    adjectives: list[str]
-    nouns: list[str]
-    subjects: list[str]
-    objects: list[str]
-    entities: list[str]
+    words: tuple[str, ...]
+    terms: tuple[str, ...]
+    verbs: tuple[str, ...]
+    adjectives: tuple[str, ...]
+    nouns: tuple[str, ...]
+    subjects: tuple[str, ...]
+    objects: tuple[str, ...]
+    entities: tuple[str, ...]
     conjunctions: int
     quotes: bool
 
@@ -42,25 +42,26 @@ def read_grammar(text: str, language: str) -> Grammar:
     english = language == "en"
     tags = _tags(written, words) if english else [""] * len(words)
     subjects, objects = _roles(stems, tags)
+    terms = [(stem, tag) for stem, tag in zip(stems, tags, strict=True) if stem]
 
-    def tagged(kind: str) -> list[str]:
-        return [stem for stem, tag in zip(stems, tags, strict=True) if stem and tag == kind]
+    def tagged(kind: str) -> tuple[str, ...]:
+        return tuple(stem for stem, tag in terms if tag == kind)
 
     return Grammar(
-        words=words,
-        terms=list(filter(None, stems)),
+        words=tuple(words),
+        terms=tuple(filter(None, stems)),
         verbs=tagged("VB"),
         adjectives=tagged("JJ"),
         nouns=tagged("NN"),
         subjects=subjects,
         objects=objects,
-        entities=[
+        entities=tuple(
             word.lower()
             for place, (word, stem) in enumerate(tokens)
             if word[0].isdigit()
             or (stem and place and word[0].isupper())
             or (english and word in ENTITY_NOUNS)
-        ],
+        ),
         conjunctions=len(CONJUNCTION.findall(" ".join(words))) if english else 0,
         quotes=bool(_QUOTATION_MARK.search(text)),
     )
@@ -89,7 +90,7 @@ def _usual_tag(word: str) -> str:
     return str(parser.find_tags([word])[0][1][:2])
 
 
-def _roles(stems: list[str], tags: list[str]) -> tuple[list[str], list[str]]:
+def _roles(stems: list[str], tags: list[str]) -> tuple[tuple[str, ...], tuple[str, ...]]:
     """Subjects are the last run of nouns before a verb, and objects the first run after one.
 
     The nouns that follow a preposition are neither: in "the size of the cache grows", only "size" counts.
@@ -116,4 +117,4 @@ def _roles(stems: list[str], tags: list[str]) -> tuple[list[str], list[str]]:
             elif tag == "CC":
                 wants_object = False
         previous = tag
-    return list(filter(None, subjects)), list(filter(None, objects))
+    return tuple(filter(None, subjects)), tuple(filter(None, objects))

@@ -43,10 +43,12 @@ def walk(vectors: Matrix, clusters: Indices, thresholds: RhetoricalThresholds) -
     row_sums = as_source * by_cosines(np.ones(count)) + by_cosines(as_target)
     damping = thresholds.walk_damping
     scores: Vector = np.full(count, 1 / count)
-    while True:
+    change = 2.0
+    while change >= thresholds.walk_tolerance:
         leaving = ratio(scores, row_sums)
         arriving = by_cosines(leaving * as_source) + as_target * by_cosines(leaving)
         from_empty_rows = scores[row_sums <= 0].sum() / count
         previous, scores = scores, damping * (arriving + from_empty_rows) + (1 - damping) / count
-        if np.abs(scores - previous).sum() < thresholds.walk_tolerance:
-            return scores
+        # Each change is at most `damping` times the last. Saying so ends the walk whatever the rounding.
+        change = min(np.abs(scores - previous).sum(), change * damping)
+    return scores
