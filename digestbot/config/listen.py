@@ -21,8 +21,13 @@ class ListenSettings(Section):
     key: LocalPath | None = None
     """The certificate's private key, unless it is in the same file."""
 
+    metrics: HostAndPort | None = None
+    """Where to serve `/metrics` for Prometheus, and `/healthz`. It names the lists: keep it private."""
+
     @model_validator(mode="after")
     def _check_ports(self) -> Self:
         if self.smtp and self.smtp.port and self.smtp == self.lmtp:
             raise ValueError(f"smtp and lmtp are both {self.smtp}. Give each a port of its own.")
+        if self.key and not self.certificate:
+            raise ValueError('key has no certificate. Add certificate = "FILE".')
         return self

@@ -1,15 +1,17 @@
 """A `[[lists]]` table, and the settings that the top of the file gives to all lists."""
 
 from string import Formatter
-from typing import Annotated, Literal
+from typing import Annotated, Self
+from urllib.parse import quote
 from zoneinfo import ZoneInfo
 
-from pydantic import Field, field_validator
+from pydantic import Field, field_validator, model_validator
 
+from digestbot.config.mailbox import ListMailbox
 from digestbot.config.schedule import parse_schedule
 from digestbot.config.section import Section
 from digestbot.config.thresholds import Thresholds
-from digestbot.config.values import Address, AnyCase, ScheduleText, TimeZoneName, WebUrl
+from digestbot.config.values import Address, AnyCase, Language, Network, ScheduleText, TimeZoneName, WebUrl
 from digestbot.model.summary import Method
 
 
@@ -20,14 +22,20 @@ class ListDefaults(Section):
     timezone: TimeZoneName = "UTC"
     """The time zone of the schedule, and of the dates in a digest."""
 
-    language: Annotated[Literal["en", "de", "es"], AnyCase] = "en"
-    """The language of the digest's own words: `en`, `de` or `es`."""
+    language: Language = "en"
+    """The language of the digest's own words: `en`, `de`, `es`, or one whose catalog is in `templates`."""
 
     method: Annotated[Method, AnyCase] = Method.AUTO
     """How threads are summarized: `auto`, `newman-blitzer` or `rhetorical`."""
 
-    retention_days: int | None = Field(None, ge=1)
+    retention_days: int | None = Field(None, ge=1, le=36_500)
     """How long mail is kept. With none, for ever."""
+
+    silence_days: float = Field(7, gt=0, le=36_500)
+    """After this long without a post, the admin is told that a busy list has gone silent."""
+
+    busy_posts: int = Field(20, ge=1)
+    """A list counts as busy if this many posts arrived in the four weeks up to its last."""
 
     thresholds: Thresholds = Field(default_factory=Thresholds)
     """The thresholds of the digest and the methods."""
@@ -43,12 +51,35 @@ class ListSettings(ListDefaults):
     intake: Address | None = None
     """The secret address at which the list's posts come in by SMTP or LMTP. Subscribe it to the list."""
 
+    intake_networks: tuple[Network, ...] = ()
+    """The networks, such as `["192.0.2.0/24"]`, from which `intake` takes mail. With none, all. This is about
+    the machine that connects to digestbot, so it tells nothing behind a mail server of your own."""
+
+    intake_dkim_domain: Annotated[str, AnyCase, Field(pattern=r"^[a-z0-9-]+(\.[a-z0-9-]+)+$")] | None = None
+    """With a domain, `intake` takes only posts that carry a valid DKIM signature of it."""
+
     public: bool = False
-    """Whether anyone may subscribe and read the pages."""
+    """Whether anyone may subscribe and read the pages. A list that Mailman archives privately stays closed."""
+
+    roster: bool = True
+    """Whether the Mailman at `mailman.url` has this list."""
+
+    announce_to: Address | None = None
+    """An announcement list that gets each digest too, without any reader's links. Let `address` post to it.
+    All of its members then read this list's words, even if this one is closed."""
+
+    hyperkitty: WebUrl | None = None
+    """The HyperKitty that archives the list, such as `https://lists.example.org/archives`."""
+
+    public_inbox: WebUrl | None = None
+    """The list's public-inbox, such as `https://inbox.example.org/dev`."""
 
     archive_url: WebUrl | None = None
     """The address of a message in the list's archive, with `{message_id}` or HyperKitty's `{hash}` in it.
-    With none, a post's Archived-At header is used."""
+    With none of these three, a post's Archived-At header is used."""
+
+    mailbox: ListMailbox | None = None
+    """A mailbox that gets the list's posts."""
 
     @field_validator("archive_url")
     @classmethod
@@ -57,6 +88,33 @@ class ListSettings(ListDefaults):
         if not fields or not fields <= {("message_id", "", None), ("hash", "", None)}:
             raise ValueError(f'"{pattern}" must have {{message_id}} or {{hash}} where the message is named.')
         return pattern
+
+    @model_validator(mode="after")
+    def _check_together(self) -> Self:
+        if sum(map(bool, (self.hyperkitty, self.public_inbox, self.archive_url))) > 1:
+            raise ValueError(
+                "links can lead to one archive. Keep one of hyperkitty, public_inbox, archive_url."
+            )
+        if (self.intake_networks or self.intake_dkim_domain) and not self.intake:
+            raise ValueError(
+                "intake_networks and intake_dkim_domain limit an intake. Add one, or remove them."
+            )
+        return self
+
+    @property
+    def archive_pattern(self) -> str | None:
+        """`archive_url`, or the one that follows from `hyperkitty` or `public_inbox`."""
+        if self.hyperkitty:
+            root = quote(self.hyperkitty.partition("/list/")[0].rstrip("/"), safe=":/%[]")
+            return f"{root}/list/{quote(self.address, safe='@')}/message/{{hash}}/"
+        if self.public_inbox:
+            return quote(self.public_inbox.rstrip("/"), safe=":/%[]@") + "/{message_id}/"
+        return self.archive_url
+
+    @property
+    def list_id(self) -> str:
+        """As Mailman, Sympa and most others form it."""
+        return self.address.replace("@", ".")
 
     @property
     def title(self) -> str:

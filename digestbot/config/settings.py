@@ -10,6 +10,8 @@ from digestbot.config.dkim import DkimSettings
 from digestbot.config.limits import Limits
 from digestbot.config.listen import ListenSettings
 from digestbot.config.lists import ListDefaults, ListSettings
+from digestbot.config.mailbox import BotMailbox
+from digestbot.config.mailman import MailmanSettings
 from digestbot.config.relay import RelaySettings
 from digestbot.config.values import Address, Endpoint, LocalPath, suggestion
 from digestbot.config.web import WebSettings
@@ -36,13 +38,18 @@ class Config(ListDefaults):
     """A folder whose templates replace the built-in ones of the same name."""
 
     personal: bool = False
-    """Whether digestbot runs without a domain: it opens no port, and uses no signed addresses."""
+    """Whether digestbot runs without a domain: it opens no port and uses no signed addresses, and
+    `admin` is a reader of each list that comes from a mailbox."""
 
     tick_seconds: float = Field(5, gt=0)
     """How often `serve` looks for new mail to index and for digests that are due."""
 
     listen: ListenSettings = Field(default_factory=ListenSettings)
     relay: RelaySettings = Field(default_factory=RelaySettings)
+    mailbox: BotMailbox | None = None
+    """The mailbox of `address`, where no mail server hands that mail to digestbot."""
+
+    mailman: MailmanSettings = Field(default_factory=MailmanSettings)
     web: WebSettings | None = None
     dkim: DkimSettings | None = None
     limits: Limits = Field(default_factory=Limits)
@@ -77,6 +84,11 @@ class Config(ListDefaults):
             raise ValueError(
                 f'admin: mail to "{self.admin}" comes back to the bot. Give a person\'s address.'
             )
+        for number, one in enumerate(self.lists):
+            if one.announce_to in {self.address, *(other.intake for other in self.lists)} - {None}:
+                raise ValueError(
+                    f"lists[{number}].announce_to: that is the bot's own address. Give a list's."
+                )
         if self.signed_addresses and self.address.index("@") > _LONGEST_LOCAL_PART:
             raise ValueError(f"address: use at most {_LONGEST_LOCAL_PART} characters before the @.")
         return self
@@ -87,19 +99,20 @@ class Config(ListDefaults):
 
     @property
     def smtp_endpoint(self) -> Endpoint | None:
-        if self.listen.smtp or self.listen.lmtp or self.personal:
+        polled = self.mailbox and not any(one.intake for one in self.lists)
+        if self.listen.smtp or self.listen.lmtp or self.personal or polled:
             return self.listen.smtp
         return Endpoint("127.0.0.1", 8025)
 
     @property
     def signed_addresses(self) -> bool:
         """Whether mail to `address` with "+token" in it reaches the bot."""
-        return not self.personal
+        return self.mailbox.plus_addresses if self.mailbox else not self.personal
 
     @property
     def takes_commands(self) -> bool:
         """Whether mail to `address` reaches the bot."""
-        return not self.personal
+        return bool(self.mailbox) or not self.personal
 
     def find_list(self, address: str) -> ListSettings:
         known = {settings.address: settings for settings in self.lists}

@@ -1,6 +1,7 @@
 """The kinds of value that settings have. Each check names the cause and the fix."""
 
 import difflib
+import ipaddress
 import re
 import zoneinfo
 from collections.abc import Iterable
@@ -59,12 +60,32 @@ class Endpoint:
     def __str__(self) -> str:
         return f"[{self.host}]:{self.port}" if ":" in self.host else f"{self.host}:{self.port}"
 
+    @property
+    def is_local(self) -> bool:
+        try:
+            return ipaddress.ip_address(self.host).is_loopback
+        except ValueError:
+            return self.host == "localhost"
+
 
 def _endpoint(value: object) -> Endpoint:
     host, _, port = str(value).strip().rpartition(":")
     if not port.isdecimal() or int(port) > 65535 or "/" in host:
         raise ValueError(f'"{value}" is not a host and a port. Write it as "127.0.0.1:8025".')
     return Endpoint(host.strip("[]") or "127.0.0.1", int(port))
+
+
+def _network(value: object) -> ipaddress.IPv4Network | ipaddress.IPv6Network:
+    try:
+        return ipaddress.ip_network(str(value).strip(), strict=False)
+    except ValueError:
+        raise ValueError(f'"{value}" is not a network. Write it as "192.0.2.0/24" or "192.0.2.7".') from None
+
+
+def _language(text: str) -> str:
+    if not re.fullmatch(r"[a-z]{2,3}([-_][a-z]{2,4})?", code := text.strip().lower()):
+        raise ValueError(f'"{text}" is not the code of a language. Write "en", "de" or "es".')
+    return code
 
 
 def _web_url(text: str) -> str:
@@ -88,5 +109,7 @@ Address = Annotated[str, AfterValidator(parse_address)]
 TimeZoneName = Annotated[str, AfterValidator(parse_timezone)]
 ScheduleText = Annotated[Schedule, PlainValidator(lambda value: parse_schedule(str(value)))]
 HostAndPort = Annotated[Endpoint, PlainValidator(_endpoint)]
+Language = Annotated[str, AfterValidator(_language)]
+Network = Annotated[ipaddress.IPv4Network | ipaddress.IPv6Network, PlainValidator(_network)]
 WebUrl = Annotated[str, AfterValidator(_web_url)]
 LocalPath = Annotated[Path, AfterValidator(_beside_config)]

@@ -1,11 +1,12 @@
 """The lists: how far each has come, and every intake address that it has had."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
+from datetime import datetime
 
-from sqlalchemy import Column, Connection, ForeignKey, Table, Text, select, update
+from sqlalchemy import Boolean, Column, Connection, ForeignKey, Table, Text, select, update
 
-from digestbot.store.columns import Id, metadata, upsert
+from digestbot.store.columns import Id, Moment, metadata, upsert
 
 lists = Table(
     "lists",
@@ -14,6 +15,12 @@ lists = Table(
     Column("address", Text, nullable=False, unique=True),
     Column("position", Id, nullable=False, default=0),  # of the last message stored
     Column("indexed", Id, nullable=False, default=0),  # every message up to here is parsed or set aside
+    Column("private", Boolean, nullable=False, default=False),
+    Column("silence_told", Id),
+    Column("announced", Id),
+    Column("announced_at", Moment),
+    Column("joining", Text),
+    Column("joining_since", Moment),
 )
 
 # Old mail still holds an address that was replaced, and readers must not see that either.
@@ -29,6 +36,26 @@ intakes = Table(
 class Progress:
     position: int
     indexed: int
+
+
+@dataclass(frozen=True, slots=True)
+class ListState:
+    private: bool  # Mailman archives the list privately
+    silence_told: int | None  # the position at which the admin was told that the list had gone silent
+    announced: int | None  # the last position that the announcement list was sent
+    announced_at: datetime | None
+    joining: str | None  # where a request to join went, until it is confirmed
+    joining_since: datetime | None
+
+
+def list_state(db: Connection, list_id: int) -> ListState:
+    columns = (lists.c[field.name] for field in fields(ListState))
+    return ListState(*db.execute(select(*columns).where(lists.c.id == list_id)).one())
+
+
+def update_list(db: Connection, list_id: int, **changes: object) -> None:
+    """`changes` are fields of ListState."""
+    db.execute(update(lists).where(lists.c.id == list_id).values(changes))
 
 
 def list_ids(db: Connection) -> dict[str, int]:

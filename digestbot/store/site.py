@@ -18,10 +18,15 @@ from digestbot.tokens import Signer
 class MailingList:
     id: int
     settings: ListSettings
+    database: Database
 
     @property
     def public(self) -> bool:
-        return self.settings.public
+        """Read from the store each time, since another process may have learned that it is private."""
+        if not self.settings.public:
+            return False
+        with self.database.read() as db:
+            return not lists.list_state(db, self.id).private
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,6 +69,6 @@ def attach(config: Config, database: Database) -> Site:
         config,
         database,
         Signer(secret(database, "tokens")),
-        {ids[one.address]: MailingList(ids[one.address], one) for one in config.lists},
+        {ids[one.address]: MailingList(ids[one.address], one, database) for one in config.lists},
         frozenset(address for _, address in intakes | fresh),
     )

@@ -33,6 +33,12 @@ def upgrade() -> None:
         sa.Column("address", sa.Text(), nullable=False),
         sa.Column("position", ID, nullable=False),
         sa.Column("indexed", ID, nullable=False),
+        sa.Column("private", sa.Boolean(), nullable=False),
+        sa.Column("silence_told", ID, nullable=True),
+        sa.Column("announced", ID, nullable=True),
+        sa.Column("announced_at", sa.DateTime(), nullable=True),
+        sa.Column("joining", sa.Text(), nullable=True),
+        sa.Column("joining_since", sa.DateTime(), nullable=True),
         sa.PrimaryKeyConstraint("id", name="pk_lists"),
         sa.UniqueConstraint("address", name="uq_lists_address"),
     )
@@ -41,6 +47,22 @@ def upgrade() -> None:
         sa.Column("name", sa.Text(), nullable=False),
         sa.Column("value", sa.LargeBinary(), nullable=False),
         sa.PrimaryKeyConstraint("name", name="pk_secrets"),
+    )
+    op.create_table(
+        "seen",
+        sa.Column("source", sa.Text(), nullable=False),
+        sa.Column("mark", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("source", "mark", name="pk_seen"),
+        sqlite_with_rowid=False,
+    )
+    op.create_table(
+        "sources",
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("first_read", sa.DateTime(), nullable=True),
+        sa.Column("last_read", sa.DateTime(), nullable=True),
+        sa.Column("cursor", sa.Text(), nullable=True),
+        sa.Column("trouble", sa.Text(), nullable=True),
+        sa.PrimaryKeyConstraint("name", name="pk_sources"),
     )
     op.create_table(
         "threads",
@@ -90,6 +112,13 @@ def upgrade() -> None:
         sa.Column("address", sa.Text(), nullable=False),
         sa.ForeignKeyConstraint(["list_id"], ["lists.id"], name="fk_intakes_list_id"),
         sa.PrimaryKeyConstraint("list_id", "address", name="pk_intakes"),
+    )
+    op.create_table(
+        "members",
+        sa.Column("list_id", ID, nullable=False),
+        sa.Column("address", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(["list_id"], ["lists.id"], name="fk_members_list_id"),
+        sa.PrimaryKeyConstraint("list_id", "address", name="pk_members"),
     )
     op.create_table(
         "messages",

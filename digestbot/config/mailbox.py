@@ -1,0 +1,77 @@
+"""The `[mailbox]` and `[lists.mailbox]` tables: an IMAP folder or a Maildir, which is only ever read."""
+
+from typing import Self
+from urllib.parse import unquote, urlsplit
+
+from pydantic import Field, field_validator, model_validator
+
+from digestbot.config.login import Login
+from digestbot.config.values import Endpoint, LocalPath
+
+_PORTS = {"imaps": 993, "imap+starttls": 143, "imap": 143}
+
+
+class MailboxSettings(Login):
+    url: str | None = None
+    """`imaps://HOST/FOLDER` or `imap+starttls://HOST/FOLDER`. With no folder, it is INBOX. `imap://` needs
+    STARTTLS too, except on this machine."""
+
+    maildir: LocalPath | None = None
+    """A Maildir, in place of `url`: the folder that holds `cur` and `new`."""
+
+    poll_seconds: float = Field(60, gt=0)
+    """How often `serve` looks for new mail. It also looks just before a digest."""
+
+    timeout_seconds: float = Field(30, gt=0)
+    """How long to wait for an answer from the server."""
+
+    @field_validator("url")
+    @classmethod
+    def _check_url(cls, url: str) -> str:
+        parts = urlsplit(url.strip(), allow_fragments=False)
+        if "@" in parts.netloc:
+            raise ValueError("a login does not belong in the URL. Use username, and password_env.")
+        if parts.scheme not in _PORTS or not parts.hostname or parts.port == 0:
+            raise ValueError(f'"{url}" is not an IMAP folder. Write it as "imaps://HOST/FOLDER".')
+        return url.strip()
+
+    @model_validator(mode="after")
+    def _check_kind(self) -> Self:
+        if bool(self.url) == bool(self.maildir):
+            raise ValueError('give one of url = "imaps://HOST/FOLDER" and maildir = "PATH".')
+        if self.url and not self.username:
+            raise ValueError('IMAP needs a login. Add username = "...", and password_env or password_file.')
+        return self
+
+    @property
+    def scheme(self) -> str:
+        return urlsplit(self.url or "").scheme
+
+    @property
+    def endpoint(self) -> Endpoint:
+        parts = urlsplit(self.url or "")
+        return Endpoint(parts.hostname or "", parts.port or _PORTS[parts.scheme])
+
+    @property
+    def folder(self) -> str:
+        return unquote((self.url or "").partition("://")[2].partition("/")[2].strip("/")) or "INBOX"
+
+
+class ListMailbox(MailboxSettings):
+    list_id: str | None = None
+    """The List-Id of the list's posts. With none, mail counts if its List-Id or its List-Post names the
+    list's address. With `"*"`, all mail in the folder does."""
+
+    history_days: int = Field(90, ge=1, le=36_500)
+    """How far back the first look goes. Mail from before the current period is context, and not news."""
+
+    @field_validator("list_id")
+    @classmethod
+    def _bare_id(cls, text: str) -> str:
+        return text.rpartition("<")[2].strip("> ").lower()
+
+
+class BotMailbox(MailboxSettings):
+    plus_addresses: bool = False
+    """Whether the provider puts mail for `name+anything@` into this mailbox, and lets the bot send from such
+    addresses. Links and return addresses are then signed."""

@@ -1,0 +1,59 @@
+"""What digestbot polls (mailboxes, the spool, rosters): how far it has read, and how the last try went."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from datetime import datetime
+
+from sqlalchemy import Column, Connection, Table, Text, select
+
+from digestbot.store.columns import Moment, metadata, upsert
+
+sources = Table(
+    "sources",
+    metadata,
+    Column("name", Text, primary_key=True),
+    Column("first_read", Moment),
+    Column("last_read", Moment),
+    Column("cursor", Text),
+    Column("trouble", Text),
+)
+
+# A mailbox is only read, so its mail is still there after it was acted on, or deleted from the store.
+seen = Table(
+    "seen",
+    metadata,
+    Column("source", Text, primary_key=True),
+    Column("mark", Text, primary_key=True),  # a message's content key, or the key of its name in a Maildir
+    sqlite_with_rowid=False,
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Source:
+    name: str
+    first_read: datetime | None = None
+    last_read: datetime | None = None  # when it was last read to its end
+    cursor: str | None = None
+    trouble: str | None = None
+
+
+def source_named(db: Connection, name: str) -> Source:
+    row = db.execute(select(sources).where(sources.c.name == name)).first()
+    return Source(*row) if row else Source(name)
+
+
+def update_source(db: Connection, name: str, **changes: object) -> None:
+    """`changes` are fields of Source."""
+    query = upsert(db, sources).values(name=name, **changes)
+    db.execute(query.on_conflict_do_update(index_elements=[sources.c.name], set_=changes))
+
+
+def unseen(db: Connection, name: str, marks: Collection[str]) -> set[str]:
+    known = select(seen.c.mark).where(seen.c.source == name, seen.c.mark.in_(marks))
+    return set(marks).difference(db.scalars(known))
+
+
+def mark_seen(db: Connection, name: str, marks: Collection[str]) -> None:
+    if marks:
+        rows = [{"source": name, "mark": mark} for mark in marks]
+        db.execute(upsert(db, seen).on_conflict_do_nothing(), rows)
