@@ -1,5 +1,6 @@
 """One range of a list's mail, as the digest of each reader who shares that range."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import cache
@@ -16,21 +17,22 @@ from digestbot.model.digest import Detail, Digest, Entry, Focus, Lift, Rendered,
 from digestbot.model.mail import Kind
 from digestbot.model.news import News
 from digestbot.model.reader import Format, Length
-from digestbot.model.summary import State
 from digestbot.render.digest import DigestRenderer
 from digestbot.render.links import Links
 from digestbot.render.mime import encoded_size
 from digestbot.render.plain import clipped, one_line
 
 _TITLE_CHARACTERS = 80
+_FULL_ENOUGH = 0.985
 
 
 @dataclass(frozen=True, slots=True)
 class Copy:
-    """A digest that fits the size budget, and the mail that it became."""
+    """One reader's digest, and the mail that it became."""
 
     digest: Digest
     rendered: Rendered
+    size: int
 
 
 class Edition:
@@ -46,6 +48,7 @@ class Edition:
         self._settings = settings
         self._stories = rank_stories(news)
         self._renderer = DigestRenderer(settings.language, templates)
+        self._last_steps = 0
         dates = [post.date for story in self._stories for post in story.new_posts]
         self._days = cache(lambda zone: days_of(dates, start, end, zone))
         self._budget = cache(lambda length: Budget(self._stories, settings.thresholds, length))
@@ -68,27 +71,33 @@ class Edition:
         slots = self._budget(length).plan(told, lifts, lambda slot: self._entry(slot, links, days))
         frame = self._frame(told, muted, links, days)
 
-        def attempt(steps: int) -> Copy | None:
+        def attempt(steps: int) -> Copy:
             digest = self._filled(frame, shrunk(slots, steps), links, days, shortened=steps > 0)
             rendered = self._renderer.render(digest, format)
-            fits = encoded_size(rendered.text, rendered.html) <= self._settings.thresholds.max_bytes
-            return Copy(digest, rendered) if fits else None
+            return Copy(digest, rendered, encoded_size(rendered.text, rendered.html))
 
-        if whole := attempt(0):
-            return whole
-        too_few, enough = 0, most_steps(slots)
-        best = attempt(enough)
+        return self._fitted(attempt, most_steps(slots))
+
+    def _fitted(self, attempt: Callable[[int], Copy], most: int) -> Copy:
+        """Bisects for the fewest cuts. Readers' digests are alike, so it first tries the last one's."""
+        limit = self._settings.thresholds.max_bytes
+        best = None
+        too_few, enough, steps = -1, most + 1, 0
+        while enough - too_few > 1:
+            copy = attempt(steps)
+            if copy.size <= limit:
+                best, enough = copy, steps
+                if copy.size > limit * _FULL_ENOUGH:
+                    break
+            else:
+                too_few = steps
+            steps = self._last_steps if too_few < self._last_steps < enough else (too_few + enough) // 2
         if best is None:
             raise DigestbotError(
                 f"{self._settings.address}: a digest with no threads in it is already larger than max_bytes. "
                 "Raise that threshold, or shorten the digest's templates."
             )
-        while enough - too_few > 1:
-            steps = (too_few + enough) // 2
-            if fitting := attempt(steps):
-                best, enough = fitting, steps
-            else:
-                too_few = steps
+        self._last_steps = enough or self._last_steps
         return best
 
     def _lifts(self, focus: Focus) -> dict[Story, Lift]:
@@ -122,8 +131,9 @@ class Edition:
 
     def _filled(self, frame: Digest, slots: list[Slot], links: Links, days: Days, shortened: bool) -> Digest:
         sections: dict[str, list[Entry]] = {}
-        for slot in slots:
-            sections.setdefault(_section_of(slot), []).append(self._entry(slot, links, days))
+        entries = [(slot, self._entry(slot, links, days)) for slot in slots]
+        for slot, entry in sorted(entries, key=lambda pair: pair[1].bare):
+            sections.setdefault(_section_of(slot), []).append(entry)
         shown = _tally([slot.story for slot in slots])
         return replace(
             frame,
@@ -148,4 +158,4 @@ def _section_of(slot: Slot) -> str:
         return "discussions"
     if slot.story.series:
         return "patches"
-    return "questions" if slot.story.state is State.WAITING else "others"
+    return "questions" if slot.story.waiting else "others"

@@ -1,6 +1,6 @@
 """Shares a digest's words among its stories, and takes detail back where the mail is too large."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from digestbot.config.digest import DigestThresholds
@@ -8,7 +8,6 @@ from digestbot.digest.stories import Story
 from digestbot.mail.length import count_words
 from digestbot.model.digest import Detail, Entry, Lift, Reason
 from digestbot.model.reader import Length
-from digestbot.model.summary import State
 
 # Shares of the word budget. Lines are scanned and not read, so they can never crowd out the summaries.
 _MOST_FOR_LINES = 0.35
@@ -71,7 +70,9 @@ class Budget:
 
         lines = [line for line in lines if slots[line.story] is line]
         decided = [line for line in lines if line.story.newly_decided]
-        waiting = [line for line in lines if line.story.state is State.WAITING]
+        waiting = [line for line in lines if line.story.waiting]
+        # A patch has its reviewers. It is the question that nobody replied to that needs a reader.
+        waiting.sort(key=lambda line: (line.story.series is not None, line.story.length))
         for line in decided + waiting[: self._questions]:
             grant(line.with_detail(Detail.SENTENCE))
 
@@ -79,7 +80,7 @@ class Budget:
         for line in [line for line in lines if not line.lift][self._lines :]:
             del slots[line.story]
         for line in lines:
-            if left > 0 and line.story in slots and (line.lift or line.story.state is not State.WAITING):
+            if left > 0 and line.story in slots and (line.lift or not line.story.waiting):
                 grant(line.with_detail(Detail.SENTENCE))
         return list(slots.values())
 
@@ -111,7 +112,7 @@ class Budget:
 def shrunk(slots: list[Slot], steps: int) -> list[Slot]:
     """`slots` after `steps` cuts. None is left after `most_steps(slots)`."""
     kept: dict[int, Slot] = dict(enumerate(slots))
-    for _, (index, detail) in zip(range(steps), _cuts(slots), strict=False):
+    for index, detail in _cuts(slots)[:steps]:
         if detail:
             kept[index] = kept[index].with_detail(detail)
         else:
@@ -120,29 +121,29 @@ def shrunk(slots: list[Slot], steps: int) -> list[Slot]:
 
 
 def most_steps(slots: list[Slot]) -> int:
-    return sum(1 for _ in _cuts(slots))
+    return len(_cuts(slots))
 
 
-def _cuts(slots: list[Slot]) -> Iterator[tuple[int, Detail | None]]:
-    """From the bottom up: sentences go, then summaries, then lines. The top summaries go last."""
-    summaries = [index for index, slot in enumerate(slots) if slot.detail is Detail.SUMMARY]
-    top = summaries[:_SUMMARIES_KEPT_LONGEST]
-    rest = [index for index in reversed(range(len(slots))) if index not in top]
-    yield from _each(
-        (i for i in rest if slots[i].detail is Detail.SENTENCE and not _owed(slots[i])), Detail.LINE
-    )
-    yield from _each((i for i in rest if slots[i].detail is Detail.SUMMARY), Detail.SENTENCE)
-    yield from _each(rest, None)
-    yield from _each(reversed(top), Detail.SENTENCE)
-    yield from _each(reversed(top), None)
+def _cuts(slots: list[Slot]) -> list[tuple[int, Detail | None]]:
+    """Each round goes from the bottom up. A slot gets less detail, or with None is left out."""
+    upwards = list(enumerate(slots))[::-1]
+    summaries = [index for index, slot in upwards if slot.detail is Detail.SUMMARY]
+    top = summaries[-_SUMMARIES_KEPT_LONGEST:]
+    owed = [index for index, slot in upwards if _is_owed(slot) and index not in top]
+    rest = sorted(set(range(len(slots))).difference(top, owed), reverse=True)
+    rounds: list[tuple[list[int], Detail | None]] = [
+        ([index for index in rest if slots[index].detail is Detail.SENTENCE], Detail.LINE),
+        (summaries[:-_SUMMARIES_KEPT_LONGEST], Detail.SENTENCE),
+        (rest + owed, None),
+        (top, Detail.SENTENCE),
+        (top, None),
+    ]
+    return [(index, detail) for indexes, detail in rounds for index in indexes]
 
 
-def _owed(slot: Slot) -> bool:
-    return bool(slot.lift) or slot.story.newly_decided or slot.story.state is State.WAITING
-
-
-def _each(indexes: Iterable[int], detail: Detail | None) -> Iterator[tuple[int, Detail | None]]:
-    return ((index, detail) for index in indexes)
+def _is_owed(slot: Slot) -> bool:
+    quoted_question = slot.story.waiting and slot.detail is not Detail.LINE
+    return slot.lift is not None or slot.story.newly_decided or quoted_question
 
 
 def _words_in(entry: Entry) -> int:

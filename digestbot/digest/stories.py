@@ -3,11 +3,12 @@
 import math
 from collections import defaultdict
 from dataclasses import dataclass
+from datetime import datetime
 from functools import cached_property
 
 from digestbot.model.mail import Kind
 from digestbot.model.news import News, ThreadNews
-from digestbot.model.summary import State
+from digestbot.model.summary import Standing, State
 from digestbot.model.thread import Post, Series
 
 _DECISION_BONUS = 1.5
@@ -22,8 +23,8 @@ class Story:
 
     @cached_property
     def lead(self) -> ThreadNews:
-        """The thread that speaks for the story: the most discussed one, or else the latest."""
-        return max(self.threads, key=lambda one: (len(_talk(_new(one))), one.stored.thread.posts[-1].date))
+        """The thread that is summarized: the most discussed one, or else the latest."""
+        return max(self.threads, key=lambda one: (len(_talk(_new(one))), _recency(one)))
 
     @cached_property
     def new_posts(self) -> list[Post]:
@@ -34,29 +35,35 @@ class Story:
         return sum(len(one.stored.thread.posts) for one in self.threads) - len(self.new_posts)
 
     @cached_property
-    def series(self) -> Series | None:
-        versions = [one.stored.thread.series for one in self.threads if one.stored.thread.series]
-        return max(versions, key=lambda series: series.version, default=None)
+    def latest(self) -> ThreadNews:
+        """The thread of the highest version. Where the story stands is where that one stands."""
+        return max(self.threads, key=_recency)
 
-    @cached_property
+    @property
+    def series(self) -> Series | None:
+        return self.latest.stored.thread.series
+
+    @property
     def subject(self) -> str:
-        return self.series.title if self.series else self.lead.stored.thread.subject
+        return (self.series and self.series.title) or self.latest.stored.thread.subject
 
     @cached_property
     def automatic(self) -> bool:
         return all(post.kind is Kind.COMMIT for post in self.new_posts)
 
-    @cached_property
-    def state(self) -> State | None:
-        standing = self.lead.stored.analysis.standing
-        return standing.state if standing else None
+    @property
+    def standing(self) -> Standing | None:
+        return self.latest.stored.analysis.standing
 
-    @cached_property
+    @property
+    def waiting(self) -> bool:
+        return self.standing is not None and self.standing.state is State.WAITING
+
+    @property
     def newly_decided(self) -> bool:
-        standing = self.lead.stored.analysis.standing
-        return bool(
-            standing and self.state is State.DECIDED and standing.proof.message_id in self.lead.new_ids
-        )
+        if self.standing is None or self.standing.state is not State.DECIDED:
+            return False
+        return self.standing.proof.message_id in self.latest.new_ids
 
     @cached_property
     def length(self) -> int:
@@ -79,6 +86,11 @@ def rank_stories(news: News) -> list[Story]:
         groups[series.title.casefold() if series and series.title else index].append(index)
     stories = [Story(tuple(group), tuple(news.threads[i] for i in group)) for group in groups.values()]
     return sorted(stories, key=lambda story: (-story.weight, story.new_posts[0].date, story.new_posts[0].id))
+
+
+def _recency(one: ThreadNews) -> tuple[int, datetime]:
+    thread = one.stored.thread
+    return thread.series.version if thread.series else 0, thread.posts[0].date
 
 
 def _new(one: ThreadNews) -> list[Post]:

@@ -77,7 +77,7 @@ class Entry:
     detail: Detail
     messages: int  # new ones
     earlier: int  # messages from before the range
-    people: tuple[str, ...]  # who wrote the new ones: the first writer, then the most active
+    people: tuple[str, ...]  # who wrote the new ones: whoever began it, then the most active
     actions: Actions
     lift: Lift | None = None
     series: Series | None = None
@@ -86,6 +86,11 @@ class Entry:
     recap: Turn | None = None
     exchanges: tuple[Exchange, ...] = ()
     outcome: Outcome | None = None
+
+    @property
+    def bare(self) -> bool:
+        """Whether it is only a line. A thread may have no sentence that is clear by itself."""
+        return self.detail is not Detail.SUMMARY and not self.exchanges and not self.outcome
 
 
 @dataclass(frozen=True, slots=True)

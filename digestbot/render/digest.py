@@ -16,6 +16,7 @@ from digestbot.render.environment import make_environment
 
 _TEXT_COLUMNS = 72
 _LINE_START = re.compile(r"\n\s+")
+_STYLE = re.compile(r'(?<= style=")[^"<>]*(?=">)')
 
 
 class DigestRenderer:
@@ -42,7 +43,8 @@ class DigestRenderer:
 
     def _styled(self, html: str) -> Markup:
         """Writes the style sheet into each element, because some mail programs drop <style>."""
-        return Markup(css_inline.inline_fragment(html.strip(), self._css))
+        inlined = css_inline.inline_fragment(html.strip(), self._css)
+        return Markup(_STYLE.sub(lambda style: style[0].replace(": ", ":").rstrip(";"), inlined))
 
     def _render(self, template: str, **values: object) -> str:
         return self._environment.get_template(template).render(say=self._phrases, scaled=_scaled, **values)

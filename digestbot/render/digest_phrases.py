@@ -1,5 +1,6 @@
 """The phrases that a digest's text and HTML share, in the list's language. All of them are plain text."""
 
+from functools import cache, partial
 from pathlib import Path
 
 from babel.dates import format_date, format_interval
@@ -20,13 +21,13 @@ class Phrases:
     def __init__(self, language: str, overrides: Path | None) -> None:
         self._locale = locale_of(language)
         self._catalog = translations_for(language, overrides)
+        self._number = cache(partial(format_decimal, locale=self._locale))
 
     def gettext(self, message: str, **values: object) -> str:
         return self._catalog.gettext(message) % values
 
     def ngettext(self, singular: str, plural: str, count: int, **values: object) -> str:
-        number = format_decimal(count, locale=self._locale)
-        return self._catalog.ngettext(singular, plural, count) % {"num": number, **values}
+        return self._catalog.ngettext(singular, plural, count) % {"num": self._number(count), **values}
 
     def mail_subject(self, digest: Digest) -> str:
         """The list, and as many of the top threads as an inbox can show."""
@@ -96,7 +97,7 @@ class Phrases:
             facts.append(self.messages(entry.messages))
         if entry.detail is Detail.SUMMARY:
             facts.append(self.people(entry.people))
-        elif not facts and not entry.exchanges and not entry.outcome:
+        elif entry.bare and not facts:
             facts.append(entry.people[0])
         if entry.votes and entry.detail is not Detail.SUMMARY:
             facts.append(self.votes(entry.votes))

@@ -1,3 +1,4 @@
+from itertools import pairwise
 from urllib.parse import quote
 
 import pytest
@@ -96,7 +97,7 @@ def test_a_screen_reader_finds_headings_in_order_and_no_layout_tables():
     page = LexborHTMLParser(copy_of(demo_news()).rendered.html)
     levels = [int(node.tag[1]) for node in page.body.traverse() if node.tag in ("h1", "h2", "h3", "h4")]
     assert levels[:3] == [1, 2, 3]
-    assert all(level <= before + 1 for before, level in zip(levels, levels[1:], strict=False))
+    assert all(level <= before + 1 for before, level in pairwise(levels))
     assert {table.attributes["role"] for table in page.css("table")} == {"presentation"}
     assert page.css_first("[role=img]").attributes["aria-label"].startswith("Messages over time: ")
 
