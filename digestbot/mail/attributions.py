@@ -32,6 +32,8 @@ _TIME = re.compile(
 _CLOCK_AND_YEAR = re.compile(r"\d\d\D{1,8}\d\d?:\d\d\b.{0,4}(?::\d\d|GMT|UTC)")
 _ADDRESS = re.compile(r"\w@[\w.]|\w (?:at|en) [\w-]+\.\w+\s?[>)]|@end\|ng")
 _MACHINE_DATED = re.compile(r"\d{4}[-/]\d\d?[-/]\d\d?,? (?:\d\d?:\d\d GMT\S* \w|[^<>]{2,60}<[^<>]+>:?$)")
+_BRACKETED = re.compile(r"\[[A-Z/][^\]]*\]:?$")  # "[Ann, on the release date]"
+_IN_MESSAGE = re.compile(r".{3,120} wrote in(?: message)?(?: news:\S+)?$")  # Outlook Express
 _TRACKER = re.compile(
     r"-{3,} ?(?:Comment #\d+ from|Additional Comments? (?:#\d+ )?From) |\S.{0,90}@\S+ changed:$"
     r"|\S.{0,60} (?:commented on|updated|resolved|created|closed|edited comment on) [A-Z]+-\d+[^:]{0,30}:$"
@@ -65,6 +67,7 @@ def _attribution_in(above: list[Line]) -> list[Line]:
             or _is_dated(first)
             or _ADDRESS.search(first)
             or first.endswith("<")
+            or "news:" in flow(found)
         )
         if belongs and _introduces(text, alone=start == len(above) - 1):
             found = above[start:]
@@ -89,10 +92,12 @@ def _introduces(text: str, *, alone: bool) -> bool:
     words = len(text.split())
     signs = bool(_TIME.search(text)) + bool(_ADDRESS.search(text))
     ending = text.rstrip(" -*=_/")[-1:]
+    if _BRACKETED.match(text):
+        return words <= 25
     if _VERB.search(text):
         if ending in (":", "：") or _VERB.search(text.rsplit(None, 1)[-1]):
             return words <= (30 if signs or (alone and _OPENER.match(text)) else 9 if alone else 6)
-        return signs > 0 and words <= 20 and (ending == ">" or _is_dated(text))
+        return signs > 0 and words <= 20 and (ending == ">" or _is_dated(text) or " news:" in text)
     if _NAMES_SOURCE.match(text) or _MACHINE_DATED.match(text):
         return signs > 0 or ending == ":"
     if is_field(text):
@@ -107,6 +112,8 @@ def attribution_length(lines: Sequence[Line], start: int) -> int:
     first = lines[start].text.strip()
     if len(first) > LOOKED_AT:
         return 0
+    if " wrote in" in first and _IN_MESSAGE.match(first) and _ADDRESS.search(first):
+        return 1 + any("news:" in line.text for line in lines[start + 1 : start + 2])
     if not (first[-1] == ":" or "@" in first or _OPENER.match(first)):
         return 0
     if first.startswith("--- In ") and _NAMES_SOURCE.match(first) and first[-1] == ">":  # Yahoo Groups

@@ -7,7 +7,7 @@ from hashlib import blake2b
 
 from digestbot.mail.authors import ANONYMOUS
 from digestbot.mail.code import plain_share
-from digestbot.mail.courtesies import is_greeting, name_words, starts_with_name
+from digestbot.mail.courtesies import is_greeting, looks_like_name, name_words, starts_with_name
 from digestbot.mail.earlier import Earlier
 from digestbot.mail.length import count_words
 from digestbot.mail.lines import KEPT, LOOKED_AT, Line, Zone, assign, flow, is_rule, paragraphs
@@ -77,6 +77,8 @@ def drop_boilerplate(region: list[Line], mail: Mail, boilerplate: frozenset[str]
             top = number
     if top < len(lines) and not (top and lines[top - 1].text.rstrip().endswith(":")):
         assign(lines[top:], Zone.DROPPED)
+        if looks_like_name(lines[top].text):
+            lines[top].zone = Zone.ASIDE  # a plain name is part of the letter
 
 
 def _sample(mails: Sequence[Mail]) -> list[Mail]:

@@ -25,14 +25,16 @@ _STARTS_AS_CODE = re.compile(
     | \[\s*\d+\.\d+\] | \[(?:INFO|WARN\w*|ERROR|DEBUG|TRACE|FATAL|\ *\d+%)\] | \[\[?\d+,\d*\]
     | \[?\d{4}-\d\d-\d\d[T\ ]\d\d:\d\d | \[?\d\d:\d\d:\d\d | [A-Z][a-z]{2}\ +\d+\ \d\d:\d\d:\d\d
     | Traceback\ \(most | File\ ".*",\ line\ \d | at\ [\w.$<>`]+\ ?\(.*\)(?:\s*$|\ \[|\ in\ )
-    | [\w.]*(?:Error|Exception|Warning)(?::|\ in\ \S+\(|\ messages?:) | (?:ERROR|WARNING|INFO|DEBUG|FATAL|BUG)\s?:
+    | [\w.]*(?:Error|Exception|Warning)(?::|\ in\ \S+\(|\ messages?:)
+    | (?:ERROR|WARNING|INFO|DEBUG|FATAL|BUG)\s?:
     | (?:error|warning|fatal|note|[EW]):\  | \*\*\ exception | \*\*\*\ \[ | CMake\ (?:Error|Warning)
     | [\w./\\+-]+\.\w+:\d+[:,\ ] | [\w./+-]+\.\w+\(\d+[,)] | (?:g?make(?:\[\d+\])?|bash|sh|ld|/[\w./-]+):\s
-    | checking\ .*\.\.\.\  | --\ (?:Found|Looking|Checking|Performing|Configuring|Installing|Using)\ 
-    | [A-Z][a-z]+(?:-[a-z]+)*-[Bb]y:\  | (?:Fixes|Link|Closes|C[Cc]|Change-Id|Message-I[Dd]|Author|Date|From|Subject|To):\s
+    | checking\ .*\.\.\.\  | --\ (?:Found|Looking|Checking|Performing|Configuring|Installing|Using)[ ]
+    | [A-Z][a-z]+(?:-[a-z]+)*-[Bb]y:\  | (?:Fixes|Link|Closes|C[Cc]|Change-Id|Message-I[Dd]|Author|Modified
+        |Added|URL|Date|From|Subject|To):\s
     | commit:?\ [0-9a-f]{7,40}\b(?:\ upstream.)?\s*$ | \d+\ files?\ changed | \S+\ +\|\ +(?:\d+|Bin)\b
     | (?:create|delete)\ mode\ \d | \[\d+/\d+\]\  | [-dl][-r][-w][-xs][-r][-w][-xs]
-    | (?:def|class)\ \w+[(:] | import\ [\w.]+(?:\ as\ \w+|(?:,\ \w+)*);?\s*$ | from\ [\w.]+\ import\ 
+    | (?:def|class)\ \w+[(:] | import\ [\w.]+(?:\ as\ \w+|(?:,\ \w+)*);?\s*$ | from\ [\w.]+\ import[ ]
     | (?:if|elif|while|for|with|except)\b[^.,]*[(\[=_].*:\s*$ | for\ \w+(?:,\ \w+)?\ in\ \S+:\s*$
     | (?:else|try|finally|except(?:\ [A-Z]\w+)?):\s*$ | (?:return|raise|assert|print|yield)\ \S+\s*$
     | (?:if|for|while|switch)\ ?\(.*[){]\s*$ | -(?:module|export|spec|define|record|include)\b
@@ -94,7 +96,11 @@ def _mark_diffs(lines: list[Line]) -> None:
             goes_on = None
             continue
         below = lines[number + 1].text if number + 1 < len(lines) else ""
-        if _DIFF_START.match(text) or (text.startswith("--- ") and below.startswith("+++ ")):
+        if text.startswith("--- ") and any(
+            each.text[:4] == "+++ " for each in lines[number + 1 : number + 3]
+        ):
+            goes_on = _DIFF_LINE
+        elif _DIFF_START.match(text):
             style = _PLAIN_DIFF_LINE if text[0].isdigit() else _DIFF_LINE
             goes_on = style if style.match(below) else None
         elif goes_on and (text == "-- " or (line.gap and goes_on is _PLAIN_DIFF_LINE)):
@@ -103,7 +109,7 @@ def _mark_diffs(lines: list[Line]) -> None:
             # A mail program may have wrapped a long line of the diff.
             wrapped = not line.gap and below and not lines[number + 1].gap and goes_on.match(below)
             goes_on = goes_on if wrapped else None
-        elif goes_on and (text.rstrip() == "--" or (line.gap > 1 and is_rule(line))):
+        elif goes_on and (text.rstrip() == "--" or (line.gap and text[:2] == "--" and is_rule(line))):
             goes_on = None
         if goes_on:
             line.zone = Zone.CODE

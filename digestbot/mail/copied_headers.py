@@ -26,7 +26,7 @@ _FIELDS = (
     "sent|date|to|cc|subject|reply-to|gesendet|datum|an|betreff|enviado(?: el)?|enviad[ao](?: em)?|fecha|para"
     "|asunto|assunto|envoy.{1,2}|.|objet|sujet|pour|inviato|data|oggetto|verzonden|aan|onderwerp|skickat|till"
     "|.mne|sendt|til|emne|dato|l.hetetty|aihe|wys.ano|do|temat|komu|p.edm.t|отправлено|дата|кому|тема"
-    "|发送时间|收件人|主题|日期|送信日時|宛先|件名|보낸 날짜|받는 사람|제목|newsgroups|message-id"
+    "|发送时间|收件人|主题|日期|送信日時|宛先|件名|보낸 날짜|받는 사람|제목|newsgroups|message|message-id"
 )
 _FIELD = re.compile(rf"[\s*]*(?:(?P<sender>{_FROM})|{_FIELDS})[\s*?\ufffd]{{0,3}}[:：]", re.I)
 _OTHER_FIELD = re.compile(r"[A-Z][\w-]{2,30}: ")
@@ -104,11 +104,16 @@ def _field_block(block: Sequence[Line]) -> tuple[int, list[re.Match[str]]]:
             fields.append(field)
         elif adjoins and (_OTHER_FIELD.match(line.text) or _is_tail(block[number - 1], line)):
             length += 1
-        elif not fields or line.zone is Zone.QUOTE or is_rule(line):
-            break
-        elif line.gap and (number > length or "subject" in fields[-1][0].lower()):
+        elif not fields or _ends_header(line, fields[-1], is_second=number > length):
             break
     return length, fields
+
+
+def _ends_header(line: Line, last: re.Match[str], *, is_second: bool) -> bool:
+    """A field's value can stand on a line of its own, even after a blank one. Subject is the last field."""
+    if line.zone is Zone.QUOTE or is_rule(line):
+        return True
+    return bool(line.gap) and (is_second or "subject" in last[0].lower())
 
 
 def _is_tail(field: Line, line: Line) -> bool:

@@ -3,8 +3,10 @@
 import re
 
 _GREETING = re.compile(
-    r"\s*(?:hi|hello|hey|hiya|howdy|dear|greetings|good (?:morning|afternoon|evening|day)|folks|all|guys|hallo"
-    r"|moin|servus|liebe[rs]?|guten (?:tag|morgen|abend)|hola|buen[oa]s(?: d.as| tardes| noches)?|estimad[oa@]s?"
+    r"\s*(?:hi|hello|hey|hiya|howdy|dear|greetings|good (?:morning|afternoon|evening|day)|folks|all|guys"
+    r"|hallo"
+    r"|moin|servus|liebe[rs]?|guten (?:tag|morgen|abend)|hola|buen[oa]s(?: d.as| tardes| noches)?"
+    r"|estimad[oa@]s?"
     r"|querid[oa]s?|bonjour|bonsoir|salut|ciao|salve|ol[aá]|hoi|hej|hei|cze..|ahoj|привет|здравствуйте)"
     r"(?!\w)(?P<whom>[^.?!:;]{0,60})[.!:;]*\s*$",
     re.I,
@@ -12,13 +14,18 @@ _GREETING = re.compile(
 _ADDRESSEE = re.compile(r"\s*(?:[^\W\d][\w.'-]{1,20} ?){1,3},\s*$")
 _CLOSING = re.compile(
     r"""\W{0,3}(?:(?:
-      (?:(?:with\ )?(?:my\ )?(?:best|kind(?:est)?|warm(?:est)?|many|very\ best)\ )?(?:regards|wishes|greetings|rgds)
+      (?:(?:with\ )?(?:my\ )?(?:best|kind(?:est)?|warm(?:est)?|many|very\ best)\ )?(?:regards|wishes
+        |greetings|rgds)
     | (?:many\ )?(?:thanks|thank\ you|thx|thanx)(?:\ (?:again|all|a\ lot|(?:very|so)\ much|in\ advance))*
-    | cheers|best|all\ the\ best|br|hth|tia|bye|ciao|(?:yours\ )?(?:sincerely|truly|faithfully)|yours|take\ care
-    | (?:(?:mit\ )?(?:freundliche|viele|beste|liebe|sch.ne|herzliche)[nm]?\ )?gr(?:u|.{1,2})(?:ss|.{1,2})(?:en?)?
-    | mfg|lg|vg|danke|tsch.{1,2}s+ | (?:un\ )?(?:cordial\ )?(?:saludos?|abrazo)(?:\ cordiales|\ a\ todos)?|salu2
+    | cheers|best|all\ the\ best|br|hth|tia|bye|ciao|(?:yours\ )?(?:sincerely|truly|faithfully)|yours
+        |take\ care
+    | (?:(?:mit\ )?(?:freundliche|viele|beste|liebe|sch.ne|herzliche)[nm]?\ )?gr(?:u|.{1,2})(?:ss
+        |.{1,2})(?:en?)?
+    | mfg|lg|vg|danke|tsch.{1,2}s+ | (?:un\ )?(?:cordial\ )?(?:saludos?|abrazo)(?:\ cordiales|\ a\ todos)?
+        |salu2
     | (?:muchas\ )?gracias(?:\ de\ antemano)?|atentamente | (?:bien\ )?cordialement|amicalement|merci
-    | (?:cordiali\ )?saluti|grazie|abra.os?|obrigad[oa]|(?:met\ vriendelijke\ )?groet(?:en|jes)?|mvh|pozdrawiam
+    | (?:cordiali\ )?saluti|grazie|abra.os?|obrigad[oa]|(?:met\ vriendelijke\ )?groet(?:en|jes)?|mvh
+        |pozdrawiam
     | с\ уважением
     )(?!\w)[\s,.!;/&-]*(?:(?:and|y|und)\ )?){1,3}""",
     re.X | re.I,

@@ -4,19 +4,23 @@ import re
 
 from digestbot.mail.code import is_code, is_link
 from digestbot.mail.courtesies import is_greeting
-from digestbot.mail.lines import LOOKED_AT, Line, Zone, assign, flow, is_rule, paragraphs
+from digestbot.mail.lines import LOOKED_AT, Line, Zone, assign, below_code, flow, is_rule, paragraphs
 
 _STOCK_OPENING = re.compile(
     r"""\W*(?:
       You\ (?:received|are\ receiving|have\ received|got)\ this\ (?:message|e-?mail|mail|because|notification)
-    | To\ (?:unsubscribe|post\ to\ this\ group|be\ removed\ from|leave\ th\w+\ list|sign\ off)\b
-    | (?:Un)?subscribe\ ?: | List\ info: | Your\ use\ of\ Yahoo | Yahoo!\ Groups\ (?:Links|Sponsor) | Do\ you\ Yahoo!\?
-    | This\ (?:message|e-?mail|mail)\ (?:is|was|has\ been)\ (?:automatically\ generated|(?:scanned|checked)\ (?:for|by)
+    | To\ (?:unsubscribe|visit\ your\ group|change\ settings\ (?:online|via)
+        |post\ to\ this\ group|be\ removed\ from|leave\ th\w+\ list|sign\ off)\b
+    | Your\ email\ settings:
+    | (?:Un)?subscribe\ ?: | List\ info: | Your\ use\ of\ Yahoo | Yahoo!\ Groups\ (?:Links|Sponsor)
+    | Do\ you\ Yahoo!\?
+    | This\ (?:message|e-?mail|mail)\ (?:is|was|has\ been)\ (?:automatically\ generated|(?:scanned
+        |checked)\ (?:for|by)
         |sent\ (?:by|to\ you\ because|using)) | This\ is\ an\ automatically\ generated
     | No\ virus\ found\ in\ this | Outgoing\ mail\ is\ certified | Checked\ by\ AVG | Configure\ bugmail
     | View\ this\ message\ in\ context | Sent\ from\ the\ .{1,80}\ mailing\ list\ archive | Posted\ via\ http
-    | Reply\ to\ this\ email\ directly | (?:P\ )?Please\ consider\ the\ environment | Get\ your\ FREE\ 
-    | Este\ (?:mensaje|correo)\ ha\ sido\ analizado | Para\ (?:darse\ de\ baja|anular|cancelar)\ 
+    | Reply\ to\ this\ email\ directly | (?:P\ )?Please\ consider\ the\ environment | Get\ your\ FREE[ ]
+    | Este\ (?:mensaje|correo)\ ha\ sido\ analizado | Para\ (?:darse\ de\ baja|anular|cancelar)[ ]
     | Diese\ E-?Mail\ wurde\ (?:von|auf)\  | Pour\ (?:vous|se)\ d.s(?:abonner|inscrire)
     | \S+\ mailing\ list(?:\ +-+\ |\ +\S+@\S+\s*$) | \S+\ list\ info\ and\ archive
     )""",
@@ -24,11 +28,13 @@ _STOCK_OPENING = re.compile(
 )
 _DEVICE = re.compile(
     r"""\W{0,3}(?:
-      Sent\ (?:from|via|with|using|by)\ (?:my\ |an?\ |the\ )?[^.?!<(]{2,60}(?:[.,]\ .{0,60}|[<(]\S+.{0,20})?\W*
+      Sent\ (?:from|via|with|using|by)\ (?:my\ |an?\ |the\ )?[^.?!<(]{2,60}(?:[.,]\ .{0,60}
+        |[<(]\S+.{0,20})?\W*
     | Get\ \[?(?:Outlook|BlueMail|TypeApp)\ for\ .* | Enviado\ (?:desde|do|de|con)\ .{2,60}
     | (?:Diese\ Nachricht\ wurde\ )?Von\ meinem\ .{2,60}\ gesendet\.? | Gesendet\ (?:von|mit)\ .{2,50}
     | Envoy.{1,2}\ (?:de|depuis|avec)\ .{2,50} | Inviato\ da(?:l\ mio)?\ .{2,40} | Sendt\ fra\ min\ .{2,40}
-    | Skickat\ fr.n\ min\ .{2,40} | Ver(?:zonden|stuurd)\ (?:met|vanaf)\ .{2,40} | Отправлено\ (?:с|из)\ .{2,40}
+    | Skickat\ fr.n\ min\ .{2,40} | Ver(?:zonden|stuurd)\ (?:met|vanaf)\ .{2,40}
+    | Отправлено\ (?:с|из)\ .{2,40}
     | Wys.ane\ z\ .{2,40} | .{0,12}iPhone\ ?(?:から送信|傳送)| 发自我的.{2,20}
     )$""",
     re.X | re.I,
@@ -39,27 +45,35 @@ _LIST_BUSINESS = re.compile(
     r"|msn\.com|hotmail|virus|posting.guide",
     re.I,
 )
+_FREE_HOST = re.compile(r"\b(?:Yahoo|Hotmail|MSN|Windows Live|AOL|GMX|WEB\.DE)\b")
 _LEAVING = re.compile(r"unsub|d.sabonn|abmeld|afmeld|darse de baja", re.I)
 _LEGAL = re.compile(
-    r"confiden[tcz]|privileged|intended (?:only|solely|recipient|for the|exclusively)|addressee|prohibi|unauthori[sz]ed"
-    r"|in error|notify (?:the sender|us)|delete (?:it|this|the|all)|disclos|disseminat|liabilit|disclaimer|viruses"
-    r"|vertraulich|irrt.{1,2}mlich|nicht gestattet|adressat|destinat[aá]|por error|aviso legal|par erreur|interdit"
+    r"confiden[tcz]|privileged|intended (?:only|solely|recipient|for the|exclusively)|addressee|prohibi"
+    r"|unauthori[sz]ed"
+    r"|in error|notify (?:the sender|us)|delete (?:it|this|the|all)|disclos|disseminat|liabilit"
+    r"|disclaimer|viruses"
+    r"|vertraulich|irrt.{1,2}mlich|nicht gestattet|adressat|destinat[aá]|por error|aviso legal"
+    r"|par erreur|interdit"
     r"|protecci.{1,2}n de datos|exclusivamente|those of the (?:author|sender)|any attachments",
     re.I,
 )
 _LEGAL_HINTS = ("confiden", "intended", "privileged", "vertraulich", "destinat", "disclaimer", "addressee")
 _THIS_MESSAGE = re.compile(
     r"\b(?:this|the|diese[rs]?|est[ea]|el presente|ce|cet|questo|dit) (?:\w+ )?"
-    r"(?:e-?mail|message|communication|transmission|nachricht|mensaje|correo|courriel|messaggio|mensagem|bericht)",
+    r"(?:e-?mail|message|communication|transmission|nachricht|mensaje|correo|courriel|messaggio|mensagem"
+    r"|bericht)",
     re.I,
 )
 _WHERE = re.compile(r"https?://|www\.|\w@\w|\w (?:at|en) [\w-]+\.\w")
 _LONGEST_FOOTER = 20  # lines
 
 
-def drop_footers(region: list[Line], *, has_text_above: bool) -> None:
+def drop_footers(region: list[Line], *, has_text_above: bool, ends_body: bool) -> None:
     """Drops footers from a stretch of the author's lines."""
-    _drop_ruled_footers([line for line in region if line.zone is Zone.OWN], has_text_above)
+    lines = below_code(region)
+    if ends_body and has_text_above and _is_appended(lines):
+        assign(lines, Zone.DROPPED)
+    _drop_ruled_footers(lines, has_text_above)
     blocks = paragraphs(line for line in region if line.zone is Zone.OWN)
     # Said first, "To unsubscribe, write to ..." is somebody's answer.
     opening = (
@@ -72,6 +86,14 @@ def drop_footers(region: list[Line], *, has_text_above: bool) -> None:
             in_disclaimer = _drop_disclaimer(paragraph, follows_one=in_disclaimer)
     if len(blocks) > opening and _is_list_of_addresses(blocks[-1]):
         assign(blocks[-1], Zone.DROPPED)
+
+
+def _is_appended(lines: list[Line]) -> bool:
+    """Below the last quote, an answer does not start with a rule and give an address in most paragraphs."""
+    if not 1 < len(lines) <= 2 * _LONGEST_FOOTER or not is_rule(lines[0]):
+        return False
+    blocks = paragraphs(line for line in lines if not is_rule(line))
+    return 2 * sum(bool(_WHERE.search(flow(block))) for block in blocks) > len(blocks)
 
 
 def _drop_stock_lines(paragraph: list[Line], *, may_open: bool) -> None:
@@ -135,11 +157,16 @@ def _is_list_footer(rule: Line, block: list[Line]) -> bool:
     if _STOCK_OPENING.match(block[0].text[:LOOKED_AT]) or "Groups Sponsor" in rule.text:
         return True
     text = flow(block)
-    return bool(_WHERE.search(text) and _LIST_BUSINESS.search(opening if len(block) > 6 else text))
+    return (
+        bool(_WHERE.search(text) and _LIST_BUSINESS.search(opening if len(block) > 6 else text))
+        or "Yahoo! Groups Links" in text
+    )
 
 
 def _is_advert(rule: Line, block: list[Line]) -> bool:
-    """Free hosts put a few lines and a link right under a long rule."""
+    """Free hosts put a few lines and a link, or their own name, right under a long rule."""
+    if len(block) <= 3 and not block[0].gap and _FREE_HOST.search(flow(block)):
+        return True
     if len(rule.text.strip()) < 48 or block[0].gap or len(block) > 9 or block[0].text.lstrip()[0] == "[":
         return False
     linked = is_link(block[-1].text) or "http" in block[-1].text

@@ -78,6 +78,12 @@ def runs(lines: Sequence[Line], zones: Collection[Zone]) -> list[slice]:
     return found
 
 
+def below_code(region: Sequence[Line]) -> list[Line]:
+    """The undecided lines below the last diff or other block of code, where a signature or footer can be."""
+    last = max((number for number, line in enumerate(region) if line.zone is Zone.CODE), default=-1)
+    return [line for line in region[last + 1 :] if line.zone is Zone.OWN]
+
+
 def paragraphs(lines: Iterable[Line]) -> list[list[Line]]:
     found: list[list[Line]] = []
     for line in lines:

@@ -1,8 +1,10 @@
 """Quoted lines without a mark: the tails of re-wrapped lines, and passages pasted from an earlier post."""
 
+from collections.abc import Iterator
+from dataclasses import dataclass
 from itertools import accumulate
 
-from digestbot.mail.code import FULL_LINE, ends_sentence, reads_as_prose
+from digestbot.mail.code import ends_sentence, reads_as_prose
 from digestbot.mail.earlier import SHINGLE, Earlier, tokens
 from digestbot.mail.length import count_words
 from digestbot.mail.lines import Line, Zone, assign, flow, paragraphs, runs
@@ -12,26 +14,55 @@ from digestbot.model.mail import Kind, Mail
 
 _PASTED_WORDS = 8  # fewer may be the same by chance
 _NARROWEST_WRAP = 64  # columns
+_WIDEST_WRAP = 100
+
+
+@dataclass(frozen=True, slots=True)
+class _Seam:
+    """Unmarked lines right below a marked one."""
+
+    above: Line
+    block: list[Line]
+    is_enclosed: bool  # a marked line follows them at once
+    is_lone: bool  # the marked line starts a paragraph of the quote
+
+    @property
+    def overflows(self) -> bool:
+        """Whether the first unmarked word would have made the marked line long enough to wrap."""
+        first = self.block[0].text
+        width = len(self.above.text.rstrip()) + 1 + len(first.split(None, 1)[0])
+        return width >= _NARROWEST_WRAP and len(self.above.text) <= _WIDEST_WRAP and not first[0].isspace()
+
+    @property
+    def looks_wrapped(self) -> bool:
+        return self.overflows and not ends_sentence(self.above.text) and not self.block[0].text[0].isupper()
 
 
 def mark_wrapped_tails(lines: list[Line], earlier: Earlier) -> None:
     """A program that wraps a quoted line again puts its last words on a line of their own, unmarked."""
-    candidates = []
-    for run in runs(lines, {Zone.OWN}):
-        if run.start and not lines[run.start].gap and lines[run.start - 1].zone is Zone.QUOTE:
-            block = paragraphs(lines[run])[0]
-            below = lines[run.start + len(block) : run.start + len(block) + 1]
-            enclosed = bool(below) and below[0].zone is Zone.QUOTE and not below[0].gap
-            candidates.append((lines[run.start - 1], block, enclosed))
-    parent = earlier.parent_entry() if candidates else None
+    seams = list(_seams(lines))
+    parent = earlier.parent_entry() if seams else None
     # One such line may be a terse answer. Several show a program at work.
-    habit = sum(enclosed and _looks_wrapped(above, block[0]) for above, block, enclosed in candidates) >= 2
-    for above, block, enclosed in candidates:
-        length = _known_tail(above, block, earlier)
+    is_habit = sum(seam.is_enclosed and seam.looks_wrapped for seam in seams) >= 2
+    for seam in seams:
+        length = _known_tail(seam.above, seam.block, earlier)
         if length is None:
-            is_new = parent and parent.could_hold(above.text) and not parent.could_hold(block[0].text)
-            length = 0 if is_new else _likely_tail(above, block, enclosed=enclosed, habit=habit)
-        assign(block[:length], Zone.QUOTE)
+            length = _likely_tail(seam, is_habit=is_habit)
+            if length and parent and parent.could_hold(seam.above.text):
+                length *= parent.could_hold(seam.block[0].text)
+        assign(seam.block[:length], Zone.QUOTE)
+
+
+def _seams(lines: list[Line]) -> Iterator[_Seam]:
+    for run in runs(lines, {Zone.OWN}):
+        if not run.start or lines[run.start].gap or lines[run.start - 1].zone is not Zone.QUOTE:
+            continue
+        above, before = lines[run.start - 1], lines[max(0, run.start - 2)]
+        block = paragraphs(lines[run])[0]
+        below = lines[run.start + len(block) : run.start + len(block) + 1]
+        is_enclosed = any(line.zone is Zone.QUOTE and not line.gap for line in below)
+        is_lone = bool(above.gap) or before.zone is not Zone.QUOTE or not quoted_text(before)
+        yield _Seam(above, block, is_enclosed, is_lone)
 
 
 def _known_tail(above: Line, block: list[Line], earlier: Earlier) -> int | None:
@@ -50,33 +81,24 @@ def _known_tail(above: Line, block: list[Line], earlier: Earlier) -> int | None:
     return None
 
 
-def _overflows(above: Line, line: Line) -> bool:
-    width = len(above.text.rstrip()) + 1 + len(line.text.split(None, 1)[0])
-    return width >= _NARROWEST_WRAP and len(above.text) <= 100 and not line.text[0].isspace()
-
-
-def _looks_wrapped(above: Line, line: Line) -> bool:
-    return _overflows(above, line) and not ends_sentence(above.text) and not line.text[0].isupper()
-
-
-def _likely_tail(above: Line, block: list[Line], *, enclosed: bool, habit: bool) -> int:
-    first = block[0]
-    if not _overflows(above, first):
+def _likely_tail(seam: _Seam, *, is_habit: bool) -> int:
+    """How many lines are a tail by their shape alone."""
+    if not seam.overflows:
         return 0
-    short = len(first.text.split()) <= 4
-    if habit and enclosed and len(block) <= 2:
-        return len(block)
-    if habit and short and not ends_sentence(above.text):
-        return 1
-    if len(block) == 1 and enclosed and short and not ends_sentence(above.text):
-        return int(not (first.text[0].isupper() and ends_sentence(first.text)))
-    if not _looks_wrapped(above, first) or not reads_as_prose(quoted_text(above)) or has_contact(above.text):
+    above, first, length = seam.above.text, seam.block[0].text, len(seam.block)
+    is_short = len(first.split()) <= 4
+    if is_habit and seam.is_enclosed and length <= 2:
+        return length
+    if is_short and not ends_sentence(above):
+        is_answer = first[0].isupper() and ends_sentence(first)
+        if not is_answer and (is_habit or (length == 1 and seam.is_enclosed)):
+            return 1
+    if not seam.looks_wrapped or not reads_as_prose(quoted_text(seam.above)) or has_contact(above):
         return 0
-    if len(block) == 1:
-        return int(short or enclosed or ends_sentence(first.text))
+    if length == 1:
+        return int(is_short or seam.is_enclosed or ends_sentence(first))
     # A paragraph that was one long line has a mark on its first line only.
-    is_lone = bool(above.gap) and len(above.text) >= FULL_LINE
-    return len(block) if is_lone else 0
+    return length if seam.is_lone else 0
 
 
 def mark_pasted_passages(lines: list[Line], mail: Mail, earlier: Earlier) -> None:

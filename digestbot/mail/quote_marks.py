@@ -3,8 +3,8 @@
 import re
 from collections import defaultdict
 
-from digestbot.mail.copied_headers import is_groupwise_header
 from digestbot.mail.code import is_code, reads_as_prose
+from digestbot.mail.copied_headers import is_groupwise_header
 from digestbot.mail.earlier import Earlier
 from digestbot.mail.lines import LOOKED_AT, Line, Zone, assign, runs
 

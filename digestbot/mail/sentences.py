@@ -27,7 +27,8 @@ _ABBREVIATIONS = {
 }
 # With a capital, these start a sentence even after "etc." or "in R.".
 _STARTERS = (
-    "the this that these those it i i'm i've it's we you they he she there but and so if in is as for however "
+    "the this that these those it i i'm i've it's we you they he she there but and so if in is as for "
+    "however "
     "what how why when can does do any my a an also then now here please thanks or not no yes "
     "ich das der die es wir aber el la los en pero si je le il"
 )
@@ -104,7 +105,7 @@ def _ends_here(text: str, start: int, stop: int, language: str) -> bool:
         return False  # an ordinal
     if text[stop + 1].islower():
         # In lower case, "?" is as likely a lost accent, and a stop within brackets or quotes is an aside.
-        return tail[-1] == "." and not tail.endswith("..") or (tail[-1] in "?!" and text[start].islower())
+        return (tail[-1] == "." and not tail.endswith("..")) or (tail[-1] in "?!" and text[start].islower())
     return not (tail[-1] in ".?!" and _is_in_brackets(text, start, stop))
 
 

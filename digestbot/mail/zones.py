@@ -24,17 +24,14 @@ def sort_lines(mail: Mail, earlier: Earlier) -> list[Line]:
     mark_history(lines, mail, earlier)
     mark_wrapped_tails(lines, earlier)
     for run in runs(lines, UNQUOTED):
-        drop_footers(lines[run], has_text_above=run.start > 0)
+        drop_footers(lines[run], has_text_above=run.start > 0, ends_body=run.stop == len(lines))
         drop_delimited(lines[run], has_text_above=run.start > 0)
     mark_pasted_passages(lines, mail, earlier)
     return lines
 
 
 def endings(lines: list[Line]) -> list[list[Line]]:
-    """The stretches of the author's lines that a signature may end: the last, and any above an attribution."""
+    """The stretches that a signature may end: the author's last, and their first if a quote follows it."""
     regions = [run for run in runs(lines, UNQUOTED) if any(line.zone in KEPT for line in lines[run])]
-    return [
-        lines[run]
-        for run in regions
-        if run is regions[-1] or run is regions[0] and (lines[run.stop].zone is Zone.ATTRIBUTION)
-    ]
+    is_top_post = len(regions) > 1 and lines[regions[0].stop].zone is Zone.ATTRIBUTION
+    return [lines[run] for run in regions[:1] * is_top_post + regions[-1:]]
