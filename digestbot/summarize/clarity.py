@@ -9,18 +9,22 @@ from digestbot.summarize.cues import Cues, cues_for, plain
 
 # What a fault leaves of a sentence's worth. Several faults multiply.
 SLIGHT, MARKED, GRAVE = 0.9, 0.7, 0.3
+# A sentence that names this many things says something by itself.
+_FULL_STATEMENT = 5
 
 _ADDRESS = re.compile(
-    r"\w ?@ ?[\w-]+\.\w|[\w.]@\.{3}|\w (?:at|en|AT) [\w-]{2,40}(?:\.[\w-]{2,40}){0,3}\.[a-z]{2,4}\b"
+    r"\w ?@ ?[\w-]{1,63}\.\w|\w@\.{3}|\w @end\w{0,3} "
+    r"|\w (?:at|en|AT) (?:[\w-]{1,63}\.){1,4}(?:com|org|net|edu|gov|info|io|(?!in|py|so|sh|cc|rb|pl|js|md)[a-z]{2})(?![\w/(]|\.\w)"
 )
 _LINK = re.compile(r"://|www\.")
 _SMILEY = re.compile(
     r"(?<![^\s.!?a-z])[:;]-?[)(DPp/](?![\w/(])|\(-?:|<[\w .]{0,20}(?:wink|grin|g)>|[\U0001f600-\U0001f64f]"
 )
-_SYMBOL = re.compile(r"[={}<>|\\$#~^;\[\]]|--\w|::|\w\([^)]|/\w+/")
+_SYMBOL = re.compile(r"[={}<>|\\$#~^;\[\]]|--\w|::|\w\([^)]|/\w+/|\w\?\w|\ufffd")
+_NOT_PROSE = re.compile(r"[^\w\s.,'’-]|\d")
 _STOP = re.compile(r"""[.?!。？！؟।]["'”’»)\]*_]*$""")
-_QUESTION = re.compile(r"""[?？؟]["'”’»)!.]{0,4}$""")
-_LIST_MARK = re.compile(r"[-*+•>#|/\\.,;:=]|\(?\w{1,2}[.)] |\[")
+_QUESTION = re.compile(r"""(?<!\w\.)[?？؟]["'”’»)!.]{0,4}$""")
+_LIST_MARK = re.compile(r"(?![+-][01]\b)[-*+•>#|/\\.,;:=]|\(?\w{1,2}[.)] |\[")
 _FOOTNOTE = re.compile(r"\[\d\d?\]|\s\([\da-d]\)|#\d\b")
 _ADDRESSEE = re.compile(r"[A-Z][a-z]+[,:] (?:you|your|can you|could you|do you|please)\b")
 _SECOND_PERSON = re.compile(r" (?:your?|you're|you've)\b")
@@ -51,15 +55,18 @@ def judge(text: str, language: str) -> Clarity:
     cues, words = cues_for(language), plain(text)
     if cues.social.search(words) or cues.joke.search(words) or _SMILEY.search(text):
         return Clarity(0)
-    worth = _form(text, length) * _substance(words, length, cues)
+    named = _named(words, cues)
+    worth = _form(text, length) * _substance(words, length, named, cues)
     if cues.elsewhere.search(words) or _FOOTNOTE.search(text) or _ADDRESSEE.match(text):
         worth *= GRAVE
     if _SECOND_PERSON.search(words):
         worth *= SLIGHT
+    if named >= _FULL_STATEMENT and (filler := cues.filler.match(words)):
+        words, worth = words[filler.end() :].removeprefix(","), worth * SLIGHT
     words = cues.empty_pronoun.sub(" the", words)
     leans = bool(cues.continues.match(words) or cues.replies.match(words))
     # A pronoun's antecedent is often one noun, but "this" tends to stand for a whole earlier statement.
-    for cue, needed in ((cues.pronoun, 2), (cues.demonstrative, 6)):
+    for cue, needed in ((cues.pronoun, 2), (cues.demonstrative, _FULL_STATEMENT)):
         if not leans and (found := cue.search(words)):
             leans = _named(words[: found.start()], cues) < needed
             worth *= 1 if leans else SLIGHT
@@ -72,7 +79,7 @@ def _form(text: str, length: int) -> float:
     if text.endswith((":", ",", ";", "：", "-")):
         worth *= GRAVE
     elif text.endswith(("..", "…")) or not _STOP.search(text[-8:]):
-        worth *= MARKED
+        worth *= MARKED if length > 9 else GRAVE
     if _LIST_MARK.match(text) or text.startswith("("):
         worth *= GRAVE
     elif text.partition(" ")[0].isalpha() and text[0].islower():
@@ -81,22 +88,22 @@ def _form(text: str, length: int) -> float:
         worth *= GRAVE
     if _LINK.search(text):
         worth *= MARKED
+    elif len(_NOT_PROSE.findall(text)) > len(text) / 5:
+        worth *= GRAVE
     symbols = len(_SYMBOL.findall(text))
     if symbols:
         worth *= GRAVE if symbols > length / 5 else MARKED if symbols > 2 else SLIGHT
     return worth * (MARKED if length > 55 else SLIGHT if length > 42 else 1)
 
 
-def _substance(words: str, length: int, cues: Cues) -> float:
-    """A sentence has to name something, and one with no light words at all is a label or a log line."""
-    named = _named(words, cues)
-    if length > words.count(" "):  # a script without spaces, whose words cannot be looked up
-        return 1.0 if length >= 6 else GRAVE
-    if named < 2 or length < 5:
+def _substance(words: str, length: int, named: int, cues: Cues) -> float:
+    """A sentence has to name something, and to say something of it."""
+    if length > 2 * words.count(" "):  # a script without spaces, whose words cannot be looked up
+        return 1.0 if length >= 6 and not cues.native else GRAVE
+    if named < 2 or length < 5 or cues.fragment.match(words):
         return GRAVE
-    if named >= length:
-        return MARKED
-    return MARKED if named < 3 or length < 7 else SLIGHT if named < 4 or length < 10 else 1.0
+    worth = MARKED if named < 3 or length < 7 else SLIGHT if named < 4 or length < 10 else 1.0
+    return worth * (MARKED * SLIGHT if cues.native and not cues.clause.search(words) else 1)
 
 
 def _named(words: str, cues: Cues) -> int:

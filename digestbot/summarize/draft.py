@@ -2,7 +2,7 @@
 
 import heapq
 from collections import Counter
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from digestbot.config.thresholds import Thresholds
 from digestbot.mail.length import count_words
@@ -13,7 +13,10 @@ _LAST_WORDS = 6
 # A passage with this share of its terms in the summary already only says the same again.
 _REPEATS = 0.8
 # A reply that brings its question along costs the reader more than a sentence that stands alone.
-_LEANING = 0.9
+_WITH_QUESTION = 0.9
+# The middle of a paragraph takes more for granted than its start.
+_MID_PARAGRAPH = 0.9
+_UNRELATED = 0.7
 
 
 class Draft:
@@ -51,18 +54,24 @@ class Draft:
         return True
 
     def add_best(self, candidates: Iterable[Spot], most: float = 1, least_gain: float = 0) -> int:
-        """Takes up to `most` passages, best first, and says how many.
+        """Takes up to `most` passages, best first, and says how many."""
+        taken = 0
+        offers = self.offers(candidates, least_gain)
+        while taken < most and (offer := next(offers, None)):
+            taken += self.add(offer[1].spots)
+        return taken
+
+    def offers(self, candidates: Iterable[Spot], least_gain: float = 0) -> Iterator[tuple[float, Passage]]:
+        """The passage that would add most to the summary as it then is, with its gain, again and again.
 
         A gain is never more than the sentence's score, and mostly falls as the summary grows. So a sentence is
         only read when it reaches the top of the heap, and a long thread costs little more than its heap.
         """
-        heap = [(-self.score(spot), spot) for spot in candidates]
+        free = set(candidates)
+        heap = [(-self.score(spot), spot) for spot in free]
         heapq.heapify(heap)
-        taken = 0
-        while heap and taken < most and (self.words_left >= _LAST_WORDS or not self.chosen):
-            bound, spot = heapq.heappop(heap)
-            if -bound < least_gain:
-                break
+        while heap and -heap[0][0] > least_gain and (self.words_left >= _LAST_WORDS or not self.chosen):
+            _, spot = heapq.heappop(heap)
             if spot in self.chosen or self._length(spot) > self.words_left:
                 continue
             passage = self.passages.ending_at(spot)
@@ -70,9 +79,10 @@ class Draft:
                 continue
             if heap and gain < -heap[0][0]:
                 heapq.heappush(heap, (-gain, spot))
-            else:
-                taken += self.add(passage.spots)
-        return taken
+                continue
+            yield gain, passage
+            if (following := (spot[0], spot[1] + 1)) in free:  # it now has its context
+                heapq.heappush(heap, (-self.score(following), following))
 
     def gain(self, passage: Passage) -> float:
         """The mean score of the words that the passage adds, less its faults and what it repeats."""
@@ -88,10 +98,21 @@ class Draft:
         return (
             min(mean, self.score(last))
             * passage.clarity
-            * (_LEANING if passage.spots[0][0] != last[0] else 1)
+            * self._cohesion(passage, repeated > 0)
             * (1 - self.thresholds.repetition_penalty * repeated)
             * (1 - self.thresholds.same_author_penalty) ** self._authors[self._posts[last[0]].author]
         )
+
+    def _cohesion(self, passage: Passage, shares_a_term: bool) -> float:
+        """Marks down a passage that comes out of nowhere."""
+        number, index = passage.spots[0]
+        sentences = self._posts[number].sentences
+        cohesion = _WITH_QUESTION if number != passage.spots[-1][0] else 1
+        if (number, index) in self.chosen or (number, index - 1) in self.chosen:
+            return cohesion
+        if index and sentences[index - 1].paragraph == sentences[index].paragraph:
+            cohesion *= _MID_PARAGRAPH
+        return cohesion * (1 if shares_a_term or not self._terms else _UNRELATED)
 
     def spots_of(self, numbers: Collection[int]) -> list[Spot]:
         return [(number, index) for number in numbers for index in range(len(self.scores[number]))]

@@ -9,7 +9,7 @@ from digestbot.summarize.cues import cues_for, plain
 # Writers come to the point within this many sentences, or else at the very end.
 _HEAD, _TAIL = 25, 5
 _LEANING = 0.35
-_STATED = 1.2
+_STATED, _TROUBLE = 1.2, 1.1
 _HALVING_POSITION = 25
 
 
@@ -37,5 +37,7 @@ def rate_openings(post: Post, language: str, least: float = GRAVE) -> dict[int, 
             words = plain(sentence.text)
             if cues.states.search(words) or cues.asks.search(words) or is_question(sentence.text):
                 fit *= _STATED
+            elif cues.trouble.search(words):
+                fit *= _TROUBLE
             rated[index] = fit / (1 + min(index, _HEAD) / _HALVING_POSITION)
     return rated

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from digestbot.model.mail import Kind
 from digestbot.model.thread import Place, Post, Thread
 from digestbot.summarize.clarity import is_question, judge
 
@@ -38,7 +39,8 @@ class Passages:
             clarity = min(clarity, judged.worth)
             if not clarity:
                 return None
-            if not judged.leans or (spots[0] == (0, 0) and not self.thread.posts[0].is_reply):
+            leans = judged.leans or self._remarks_on_code(spots[0])
+            if not leans or (spots[0] == (0, 0) and not self.thread.posts[0].is_reply):
                 return Passage(tuple(spots), clarity)
             if (before := self.antecedent(spots[0])) is None:
                 return None
@@ -50,7 +52,9 @@ class Passages:
         number, index = spot
         post = self.thread.posts[number]
         for quote in reversed(post.quotes):
-            if quote.before == index and quote.selective and quote.sources:
+            if quote.before == index and quote.selective:
+                if not quote.sources:
+                    return None
                 source = quote.sources[-1]
                 if source.message_id not in self.numbers:
                     return None
@@ -62,6 +66,16 @@ class Passages:
             return self._only_question(post)
         same_paragraph = post.sentences[index - 1].paragraph == post.sentences[index].paragraph
         return (number, index - 1) if same_paragraph else None
+
+    def _remarks_on_code(self, spot: Spot) -> bool:
+        """A review's remark under some lines of a patch means nothing without them."""
+        post = self.thread.posts[spot[0]]
+        if (
+            post.parent not in self.numbers
+            or self.thread.posts[self.numbers[post.parent]].kind is not Kind.PATCH
+        ):
+            return False
+        return any(quote.before == spot[1] and quote.selective and not quote.sources for quote in post.quotes)
 
     def _only_question(self, reply: Post) -> Spot | None:
         if reply.parent not in self.numbers:

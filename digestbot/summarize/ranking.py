@@ -66,12 +66,16 @@ def pair_features(wording: Wording, word_chances: Vector) -> Vector:
     return np.hstack([wording.pairs.features, np.log(word_chances[wording.halves.T] + 1e-4)])
 
 
-def sentence_features(thread: Thread, layout: Layout, wording: Wording, words: Network, pairs: Network) -> Vector:
+def sentence_features(
+    thread: Thread, layout: Layout, wording: Wording, words: Network, pairs: Network
+) -> Vector:
     texts = [sentence.text for post in thread.posts for sentence in post.sentences]
     count = len(texts)
     word_chances = words.probabilities(wording.words.features)
     pair_chances = pairs.probabilities(pair_features(wording, word_chances))
-    lengths = np.maximum([text.count(" ") + 1 for text in texts], np.bincount(wording.words.rows, minlength=count))
+    lengths = np.maximum(
+        [text.count(" ") + 1 for text in texts], np.bincount(wording.words.rows, minlength=count)
+    )
 
     # Shares of the sentence's length, since words are what a summary has to spend.
     expected = np.array(

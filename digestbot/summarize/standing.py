@@ -1,113 +1,99 @@
 """Where a thread stands, with the sentence that proves it. A wrong mark is worse than none."""
 
-import re
 from collections.abc import Iterator, Sequence
 
 from digestbot.model.mail import Kind
 from digestbot.model.summary import Standing, State
-from digestbot.model.thread import Place, Post, Thread
+from digestbot.model.thread import Place, Post, Sentence, Thread
 from digestbot.summarize.clarity import has_address, is_question
 from digestbot.summarize.cues import Cue, Cues, cues_for, plain
-from digestbot.summarize.opening import find_opening, rate_openings
+from digestbot.summarize.opening import find_opening
 from digestbot.summarize.people import number_people
+from digestbot.summarize.questions import asking_sentences, state_question
 from digestbot.summarize.votes import count_votes
 
 __all__ = ["count_votes", "decisions_in", "find_opening", "find_standing"]
 
 # A change that was taken in settles a thread only if at most this many posts follow. A formal decision
 # holds through more talk.
-_POSTS_AFTER_A_CHANGE, _POSTS_AFTER_A_PRONOUNCEMENT = 3, 30
-# A longer post with a question mark in it is an essay or a newsletter.
-_LONGEST_QUESTION = 40
-_LONGEST_PROOF = 400
-_WORD = re.compile(r"\w{3,}")
+_POSTS_AFTER_A_CHANGE, _POSTS_AFTER_A_PRONOUNCEMENT = 2, 30
+# People say at once that it works, or that they merged it. Further down, they are telling some other story.
+_FIRST_SENTENCES = 5
+_LONGEST_PROOF = 300
+_MOST_REMINDERS = 2
 
 
 def find_standing(thread: Thread) -> Standing | None:
-    if not thread.posts or thread.posts[0].kind is Kind.COMMIT:
+    if not thread.posts or (first := thread.posts[0]).kind is Kind.COMMIT:
         return None
     cues, people = cues_for(thread.language), number_people(thread)
-    if proof := _decision(thread, cues):
+    if any(people) and (proof := _decision(thread, cues)):
         return Standing(State.DECIDED, proof)
-    if thread.series or thread.posts[0].kind is not Kind.POST or thread.posts[0].is_reply:
+    if thread.series or first.kind is not Kind.POST or first.is_reply:
         return None
-    if not any(people):
-        proof = _open_question(thread, cues)
-        return Standing(State.WAITING, proof) if proof else None
-    proof = _confirmation(thread, people, cues)
-    return Standing(State.ANSWERED, proof) if proof else None
+    if any(people):
+        proof = _confirmation(thread, people, cues)
+        return Standing(State.ANSWERED, proof) if proof and _is_request(first, cues) else None
+    if len(thread.posts) > 1 + _MOST_REMINDERS or _says(thread.posts[1:], cues.solved):
+        return None
+    proof = state_question(thread)
+    return Standing(State.WAITING, proof) if proof else None
 
 
 def decisions_in(post: Post, language: str) -> list[int]:
-    """The sentences that state a decision, the formal ones first."""
+    """The sentences that plainly state a decision, the formal ones first."""
     cues = cues_for(language)
-    return [*_claims(post, cues.pronounced, cues), *_claims(post, cues.decided, cues)]
+    return [
+        *_claims(post.sentences, cues.pronounced, cues),
+        *_claims(post.sentences[:_FIRST_SENTENCES], cues.decided, cues),
+    ]
 
 
 def _decision(thread: Thread, cues: Cues) -> Place | None:
     """The latest statement that something was accepted, rejected or merged, unless it is taken back."""
     replies = thread.posts[1:][-_POSTS_AFTER_A_PRONOUNCEMENT - 1 :]
     for after, post in enumerate(reversed(replies)):
-        for cue in (cues.pronounced, cues.decided)[: 2 if after <= _POSTS_AFTER_A_CHANGE else 1]:
-            for index in _claims(post, cue, cues):
-                if cue is cues.decided and _says(replies[len(replies) - after :], cues.undone):
-                    return None
-                return Place(post.id, index)
+        if after <= _POSTS_AFTER_A_CHANGE:
+            found = decisions_in(post, thread.language)
+        else:
+            found = list(_claims(post.sentences, cues.pronounced, cues))
+        if found:
+            later = replies[len(replies) - after :][:_POSTS_AFTER_A_CHANGE]
+            return None if _says(later, cues.undone) else Place(post.id, found[0])
     return None
 
 
 def _confirmation(thread: Thread, people: Sequence[int], cues: Cues) -> Place | None:
     """The asker's word that it works, after someone's reply and with no new trouble after it."""
-    first_reply = people.index(1)
-    own = [
-        post
-        for post, person in zip(thread.posts[first_reply:], people[first_reply:], strict=True)
-        if not person
-    ]
+    own = [thread.posts[number] for number in range(people.index(1), len(people)) if not people[number]]
     for post in reversed(own[-2:]):
-        for index in _claims(post, cues.solved, cues):
-            rest = [sentence.text for sentence in post.sentences[index + 1 :]]
-            return None if _goes_on(rest, cues) else Place(post.id, index)
-        if _goes_on([sentence.text for sentence in post.sentences], cues):
+        for index in _claims(post.sentences[:_FIRST_SENTENCES], cues.solved, cues):
+            return None if _goes_on(post.sentences[index + 1 :], cues) else Place(post.id, index)
+        if _goes_on(post.sentences, cues):
             return None
     return None
 
 
-def _open_question(thread: Thread, cues: Cues) -> Place | None:
-    post, subject = thread.posts[0], plain(thread.subject)
-    if len(post.sentences) > _LONGEST_QUESTION or _says(thread.posts[1:], cues.solved):
-        return None
-    if cues.announces.search(subject) and not is_question(thread.subject):
-        return None
-    asking = {
-        index
-        for index, sentence in enumerate(post.sentences)
-        if is_question(sentence.text) or cues.asks.search(plain(sentence.text))
-    }
-    if not asking:
-        return None
-    # "Any ideas?" shows that there is a question, but another sentence says what it is.
-    named = set(_WORD.findall(subject)) - cues.light
-    fitness = {
-        index: fit
-        * (1.5 if index in asking else 1)
-        * (1 + len(named.intersection(_WORD.findall(plain(post.sentences[index].text)))) / max(2, len(named)))
-        for index, fit in rate_openings(post, thread.language, least=0).items()
-    }
-    return Place(post.id, max(fitness, key=fitness.__getitem__)) if fitness else None
+def _is_request(post: Post, cues: Cues) -> bool:
+    return (
+        is_question(post.subject)
+        or bool(asking_sentences(post, cues) or cues.trouble.search(plain(post.subject)))
+        or any(cues.trouble.search(plain(sentence.text)) for sentence in post.sentences[:_FIRST_SENTENCES])
+    )
 
 
-def _claims(post: Post, cue: Cue, cues: Cues) -> Iterator[int]:
+def _claims(sentences: Sequence[Sentence], cue: Cue, cues: Cues) -> Iterator[int]:
     """The sentences that say what `cue` looks for as a plain fact."""
-    for index, sentence in enumerate(post.sentences):
+    for index, sentence in enumerate(sentences):
+        if len(sentence.text) > _LONGEST_PROOF or is_question(sentence.text):
+            continue
         words = plain(sentence.text)
-        if cue.search(words) and len(sentence.text) <= _LONGEST_PROOF and "?" not in words:
-            if not cues.unsure.search(words) and not has_address(sentence.text):
-                yield index
+        if cue.search(words) and not cues.unsure.search(words) and not has_address(sentence.text):
+            yield index
 
 
-def _goes_on(texts: Sequence[str], cues: Cues) -> bool:
-    return any(is_question(text) or cues.reopens.search(plain(text)) for text in texts)
+def _goes_on(sentences: Sequence[Sentence], cues: Cues) -> bool:
+    return any(is_question(one.text) or cues.reopens.search(plain(one.text)) for one in sentences)
 
 
 def _says(posts: Sequence[Post], cue: Cue) -> bool:

@@ -6,14 +6,14 @@ from collections.abc import Sequence
 
 from digestbot.config.thresholds import Thresholds
 from digestbot.model.summary import Analysis, State
-from digestbot.summarize.clarity import GRAVE
+from digestbot.summarize.clarity import GRAVE, is_question
 from digestbot.summarize.cues import Cue, cues_for, plain
 from digestbot.summarize.draft import Draft
 from digestbot.summarize.passages import Passages, Spot
 from digestbot.summarize.standing import decisions_in
 
 # A sentence is taken for its part in the story only if it is worth this share of the best one.
-_PART = 0.5
+_PART = 0.55
 # Cues are looked for in this many of the best sentences.
 _SHORTLIST = 40
 # The end of a thread is this share of its posts.
@@ -33,13 +33,14 @@ def tell(
     spots = draft.spots_of(numbers)
     if not spots:
         return []
-    best = max(map(draft.score, spots))
+    best = next((gain for gain, _ in draft.offers(spots)), 0.0)
     outcome = _outcome(passages, analysis, numbers)
     decided = outcome is not None and _add_decision(draft, analysis, outcome)
+    resolved = outcome is None and _add_resolution(draft, numbers)
     _add_opening(draft, analysis, numbers)
     if outcome and (decided or _add_answer(draft, outcome, numbers)):
         spots = [spot for spot in spots if spot[0] <= outcome[0]]
-    elif len(numbers) > 2:
+    elif not resolved and len(numbers) > 2:
         _add_end(draft, numbers, _PART * best)
     if len(numbers) > 2 and len(draft.chosen) < sentences:
         _add_other_side(draft, spots, _PART * best)
@@ -57,13 +58,10 @@ def _outcome(passages: Passages, analysis: Analysis, numbers: Sequence[int]) -> 
         spot = passages.spot(analysis.standing.proof)
         if spot[0] in numbers:
             return spot
-    last = len(passages.thread.posts) - 1
-    if last and last in numbers:
-        return next(
-            ((last, index) for index in decisions_in(passages.thread.posts[last], passages.thread.language)),
-            None,
-        )
-    return None
+    thread, last = passages.thread, len(passages.thread.posts) - 1
+    if not last or last not in numbers:
+        return None
+    return next(((last, index) for index in decisions_in(thread.posts[last], thread.language)), None)
 
 
 def _add_decision(draft: Draft, analysis: Analysis, outcome: Spot) -> bool:
@@ -72,6 +70,15 @@ def _add_decision(draft: Draft, analysis: Analysis, outcome: Spot) -> bool:
     if standing and standing.state is State.ANSWERED and draft.passages.spot(standing.proof) == outcome:
         return False
     return draft.add([outcome])
+
+
+def _add_resolution(draft: Draft, numbers: Sequence[int]) -> bool:
+    """What sounds like a decision in the thread's last post shows whatever its score, if it is clear."""
+    thread, last = draft.passages.thread, len(draft.passages.thread.posts) - 1
+    if not last or last not in numbers:
+        return False
+    cued = _with_cue(draft, draft.spots_of([last]), cues_for(thread.language).resolves)
+    return bool(draft.add_best(spot for spot in cued if not is_question(draft.passages.text(spot))))
 
 
 def _add_opening(draft: Draft, analysis: Analysis, numbers: Sequence[int]) -> None:

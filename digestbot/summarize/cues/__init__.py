@@ -21,16 +21,21 @@ _MARKS = re.compile(r"""["“”„«»()\[\]*¿¡]|(?<!\w)['_]+""")
 
 @dataclass(frozen=True, slots=True)
 class Cues:
+    native: bool  # whether the language has a file, so that the lack of a cue means something
     social: Cue  # greetings, thanks and apologies
     joke: Cue
     continues: Cue  # carries on from the sentence before it
+    filler: Cue  # opens like those, but a full statement does as well without it
     replies: Cue  # reacts to what someone else wrote
     pronoun: Cue  # dangles, unless the sentence has named something before it
     empty_pronoun: Cue  # looks like a pronoun or a demonstrative, but needs no antecedent
     demonstrative: Cue
     elsewhere: Cue  # points at something that a summary cannot show
+    clause: Cue  # a finite verb or its subject, of which a whole sentence has one
+    fragment: Cue  # opens a line of a change log, a manual or an error message
     asks: Cue  # a request for help, with or without a question mark
     question: Cue  # the word order of a question
+    trouble: Cue
     states: Cue  # what the writer wants or proposes
     announces: Cue  # in a subject: no reply is expected
     ballot: Cue  # in a subject: a vote is called
@@ -39,6 +44,7 @@ class Cues:
     solved: Cue  # from the person who asked: it works now
     decided: Cue  # a change was taken in
     pronounced: Cue  # a formal decision
+    resolves: Cue  # may be a decision: enough to show the sentence, but not to mark the thread
     closes: Cue  # what will happen next
     unsure: Cue  # negation, condition or reservation, with which a sentence proves nothing
     reopens: Cue  # the trouble goes on
@@ -58,7 +64,12 @@ def cues_for(language: str) -> Cues:
     texts = {key: "".join(table[key] for table in tables) for key in tables[0]}
     light = frozenset(texts.pop("light").split()) | stopwordsiso.stopwords(["en", language])
     personal = frozenset(texts.pop("personal").split())
-    return Cues(light=light, personal=personal, **{key: _compile(text) for key, text in texts.items()})
+    return Cues(
+        native=language == "en" or len(tables) > 1,
+        light=light,
+        personal=personal,
+        **{key: _compile(text) for key, text in texts.items()},
+    )
 
 
 def plain(text: str) -> str:

@@ -1,0 +1,52 @@
+"""Whether a post asks for an answer, and which of its sentences best says what it asks."""
+
+import re
+
+from digestbot.model.thread import Place, Post, Thread
+from digestbot.summarize.clarity import MARKED, is_question, judge
+from digestbot.summarize.cues import Cues, cues_for, plain
+from digestbot.summarize.opening import rate_openings
+
+# A longer post with a question mark in it is an essay or a newsletter.
+_LONGEST_QUESTION = 40
+# People ask at the start or at the end. A question in the middle of a long post is mostly rhetorical.
+_EDGE = 5
+_ASKING = 1.5
+_WORD = re.compile(r"\w{3,}")
+
+
+def asking_sentences(post: Post, cues: Cues) -> set[int]:
+    """The questions and requests for help in a post. There are none in an announcement."""
+    count = len(post.sentences)
+    if count > _LONGEST_QUESTION or (
+        cues.announces.search(plain(post.subject)) and not is_question(post.subject)
+    ):
+        return set()
+    edges = (index for index in range(count) if not _EDGE <= index < count - _EDGE)
+    return {index for index in edges if _asks(post.sentences[index].text, cues)}
+
+
+def state_question(thread: Thread) -> Place | None:
+    """ "Any ideas?" shows that there is a question, but it may take another sentence to say what it is."""
+    post, cues = thread.posts[0], cues_for(thread.language)
+    asking = asking_sentences(post, cues)
+    if not asking:
+        return None
+    subject = set(_WORD.findall(plain(thread.subject))) - cues.light
+    fitness = rate_openings(post, thread.language, least=0)
+    for index in fitness:
+        text = post.sentences[index].text
+        named = set(_WORD.findall(plain(text))) - cues.light
+        clarity = judge(text, thread.language)
+        fitness[index] *= (1 + len(named & subject) / max(2, len(subject))) * min(1, (len(named) + 1) / 6)
+        if index in asking and clarity.worth >= MARKED and not clarity.leans:
+            fitness[index] *= _ASKING
+    return Place(post.id, max(fitness, key=fitness.__getitem__)) if fitness else None
+
+
+def _asks(text: str, cues: Cues) -> bool:
+    words = plain(text)
+    if cues.asks.search(words):
+        return True
+    # Archives put a question mark in place of any character that they cannot store, so the mark is not enough.
+    return is_question(text) and (not cues.native or "¿" in text or bool(cues.question.search(words)))

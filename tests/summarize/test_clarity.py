@@ -1,0 +1,83 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from digestbot.config.thresholds import Thresholds
+from digestbot.summarize.clarity import has_address, judge
+
+LEAST = Thresholds().least_clarity
+
+
+@pytest.mark.parametrize(
+    ("language", "text"),
+    [
+        ("en", "The cache should drop entries after ten minutes without a lookup."),
+        ("en", "It would be better to store the session keys in the database."),
+        ("en", "The resolver keeps stale records because it never reads the expiry field."),
+        ("en", "Is there a way to flush the resolver cache without restarting the daemon?"),
+        ("en", "This patch moves the timer setup from the driver into the scheduler."),
+        ("de", "Der Server verliert nach jedem Neustart alle Sitzungen der angemeldeten Benutzer."),
+        ("de", "Gibt es eine Möglichkeit, den Cache ohne Neustart des Servers zu leeren?"),
+        ("es", "El servidor pierde todas las sesiones de los usuarios tras cada reinicio."),
+        ("fr", "Le serveur perd toutes les sessions des utilisateurs après chaque redémarrage."),
+        ("ja", "サーバーを再起動すると、すべてのセッションが失われてしまいます。"),
+    ],
+)
+def test_a_statement_that_names_its_subject_stands_alone(language, text):
+    assert judge(text, language).worth >= LEAST
+    assert not judge(text, language).leans
+
+
+@pytest.mark.parametrize(
+    ("language", "text"),
+    [
+        ("en", "That's wrong for every resolver released since the spring."),
+        ("en", "I think it breaks the resolver on older kernels."),
+        ("en", "But the resolver never reads the expiry field of a record."),
+        ("en", "Yes, the resolver reads the expiry field of each record."),
+        ("en", "We should document this behaviour in the resolver manual."),
+        ("de", "Das ist bei jedem Server mit eingeschaltetem Cache falsch."),
+        ("de", "Aber der Server liest die Konfiguration nur beim Start."),
+        ("es", "Eso falla en los servidores con la caché activada."),
+        ("es", "Pero el servidor lee la configuración solo al arrancar."),
+    ],
+)
+def test_a_sentence_that_points_back_leans_on_what_came_before(language, text):
+    assert judge(text, language).leans
+
+
+@pytest.mark.parametrize(
+    ("language", "text"),
+    [
+        ("en", "Hello everyone, and greetings from the resolver team in Lisbon."),
+        ("en", "Thanks a lot for the detailed report on the resolver cache."),
+        ("en", "We could rewrite the whole resolver in assembler over lunch ;-)"),
+        ("en", "You're joking right?"),
+        ("en", "The resolver prints the following message at every start:"),
+        ("en", "cache[key] = lookup(name, ttl=60); return cache[key];"),
+        ("en", "The second option is slower than the resolver shown above."),
+        ("en", "Send the resolver logs to ann@example.org before the release."),
+        ("en", "Good idea."),
+        ("de", "Vielen Dank für die schnelle Hilfe mit dem Server und dem Cache."),
+        ("es", "Muchas gracias por la ayuda con el servidor y la caché."),
+        ("fr", "Le serveur affiche le message suivant à chaque démarrage :"),
+    ],
+)
+def test_greetings_jokes_fragments_and_code_are_not_clear_enough(language, text):
+    assert judge(text, language).worth < LEAST
+
+
+@pytest.mark.parametrize(
+    "text", ["Ask ann@example.org.", "Ask ann at example.org.", "Escribe a ann en example.org"]
+)
+def test_an_address_is_found_also_where_an_archive_disguised_it(text):
+    assert has_address(text)
+
+
+def test_a_decorator_is_no_address():
+    assert not has_address("Mark the method with @cached first.")
+
+
+@given(st.text(), st.sampled_from(["en", "de", "es", "ja", "", "../en"]))
+def test_any_text_in_any_language_has_a_worth_from_zero_to_one(text, language):
+    assert 0 <= judge(text, language).worth <= 1

@@ -1,0 +1,130 @@
+import pytest
+
+from digestbot.model.mail import Kind
+from digestbot.model.summary import Standing, State
+from digestbot.model.thread import Place
+from digestbot.summarize.standing import find_opening, find_standing
+from tests.summarize.conversations import conversation, says
+
+QUESTION = says("Ann", "How can I flush the resolver cache without restarting the daemon?")
+ADVICE = says("Bob", "You can send the daemon a hangup signal to flush the cache.")
+PROPOSAL = says("Ann", "I propose that the resolver cache drops entries after ten minutes.")
+
+
+@pytest.mark.parametrize(
+    ("language", "text"),
+    [
+        ("en", "Thanks, that worked!"),
+        ("en", "The hangup signal is exactly what I needed."),
+        ("en", "Problem solved."),
+        ("de", "Danke, jetzt funktioniert es."),
+        ("es", "Muchas gracias, ya funciona."),
+    ],
+)
+def test_a_question_is_answered_when_the_asker_says_so(language, text):
+    thread = conversation(QUESTION, ADVICE, says("Ann", text, to=1), language=language)
+    assert find_standing(thread) == Standing(State.ANSWERED, Place("2", 0))
+
+
+@pytest.mark.parametrize(
+    "sentences",
+    [
+        ["Thanks, I will try that tomorrow."],
+        ["I don't think that worked."],
+        ["If that worked, the log would be empty."],
+        ["That worked.", "However, the daemon now crashes at midnight."],
+        ["That worked.", "How do I flush a single entry?"],
+        ["It worked before the upgrade."],
+    ],
+)
+def test_thanks_doubt_or_new_trouble_is_no_answer(sentences):
+    assert find_standing(conversation(QUESTION, ADVICE, says("Ann", *sentences, to=1))) is None
+
+
+def test_only_the_asker_can_say_that_it_works():
+    assert find_standing(conversation(QUESTION, ADVICE, says("Cy", "That worked, thanks.", to=1))) is None
+
+
+def test_trouble_in_a_later_post_takes_the_mark_away():
+    thread = conversation(
+        QUESTION, ADVICE, says("Ann", "That worked.", to=1), says("Ann", "The cache is still stale.", to=2)
+    )
+    assert find_standing(thread) is None
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Applied, thanks!",
+        "I have merged the change.",
+        "I hereby accept the proposal.",
+        "The vote has passed.",
+    ],
+)
+def test_a_stated_decision_is_its_own_proof(text):
+    thread = conversation(PROPOSAL, says("Bob", "Ten minutes suits the mirrors.", text))
+    assert find_standing(thread) == Standing(State.DECIDED, Place("1", 1))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "I applied the patch and rebuilt the daemon.",
+        "Has the change been merged?",
+        "Once the proposal is accepted, the mirrors can follow.",
+        "I have not merged the change.",
+    ],
+)
+def test_talk_about_a_decision_is_none(text):
+    assert find_standing(conversation(PROPOSAL, says("Bob", text))) is None
+
+
+def test_a_change_that_is_backed_out_is_not_decided():
+    thread = conversation(PROPOSAL, says("Bob", "Applied."), says("Cy", "The change broke the build.", to=1))
+    assert find_standing(thread) is None
+
+
+def test_a_question_with_no_reply_waits_with_the_sentence_that_states_it():
+    post = says(
+        "Ann", "Hi all!", "The resolver cache keeps stale entries long after their expiry.", "Any ideas?"
+    )
+    assert find_standing(conversation(post)) == Standing(State.WAITING, Place("0", 1))
+
+
+def test_the_askers_own_reminder_is_no_reply():
+    assert find_standing(conversation(QUESTION, says("Ann", "Anyone?"))).state is State.WAITING
+
+
+def test_a_question_in_a_language_without_cues_waits_too():
+    thread = conversation(
+        says("Ann", "Comment vider le cache du serveur sans redémarrer le démon ?"), language="fr"
+    )
+    assert find_standing(thread).state is State.WAITING
+
+
+@pytest.mark.parametrize(
+    "thread",
+    [
+        conversation(QUESTION, ADVICE),
+        conversation(QUESTION, says("Ann", "Never mind, I figured it out.")),
+        conversation(QUESTION, is_reply=True),
+        conversation(QUESTION, kind=Kind.PATCH),
+        conversation(QUESTION, kind=Kind.COMMIT),
+        conversation(says("Ann", "Version 2 of the resolver is out today.")),
+        conversation(says("Ann", "What is new in the resolver cache?"), subject="[ANN] Resolver 2 released"),
+        conversation(says("Ann")),
+    ],
+)
+def test_nothing_else_waits_for_a_reply(thread):
+    assert find_standing(thread) is None
+
+
+def test_the_opening_is_the_proposal_and_not_the_greeting_or_an_aside():
+    post = says(
+        "Ann", "Hello to all the resolver people.", *PROPOSAL[1], "It would save memory on the mirrors."
+    )
+    assert find_opening(conversation(post), [[2.0, 1.0, 1.0]]) == Place("0", 1)
+
+
+def test_a_first_post_with_no_prose_has_no_opening():
+    assert find_opening(conversation(says("Ann"), ADVICE), [[], [1.0]]) is None
