@@ -10,10 +10,11 @@ from digestbot.cli.output import tell
 from digestbot.cli.root import root
 from digestbot.errors import DigestbotError
 
+for _module in pkgutil.iter_modules(digestbot.cli.__path__, "digestbot.cli."):
+    import_module(_module.name)  # each adds its commands to `root`
+
 
 def main() -> None:
-    for module in pkgutil.iter_modules(digestbot.cli.__path__, "digestbot.cli."):
-        import_module(module.name)  # each adds its commands to `root`
     logging.basicConfig(format="%(message)s")
     try:
         root(prog_name="digestbot")

@@ -2,6 +2,7 @@
 
 import asyncio
 import email.policy
+import logging
 import re
 import smtplib
 import tempfile
@@ -9,7 +10,7 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from email.message import EmailMessage
-from email.parser import BytesHeaderParser
+from logging.handlers import BufferingHandler
 from pathlib import Path
 
 from digestbot import clock
@@ -17,6 +18,8 @@ from digestbot.config.settings import Config
 from digestbot.config.values import Endpoint, parse_address
 from digestbot.digest.due import lists_due
 from digestbot.errors import DigestbotError
+from digestbot.mail.fields import Fields
+from digestbot.mail.headers import header
 from digestbot.model.reader import ReaderState
 from digestbot.send.relay import maildir_path
 from digestbot.service import Service, open_service
@@ -26,7 +29,6 @@ from digestbot.store.readers import add_reader
 WEEK = Path(__file__).with_name("week.mbox")
 
 _INTAKE = "intake-for-the-demo@example.org"
-_PATIENCE_SECONDS = 600
 
 
 def run_demo(
@@ -57,17 +59,18 @@ def run_demo(
 
 
 def _list_of(messages: Sequence[bytes]) -> dict[str, str]:
-    """The list's address and name, as far as the mail shows them."""
-    heads = [BytesHeaderParser().parsebytes(raw) for raw in messages[:50]]
-    posts = Counter(
-        found for head in heads for found in re.findall(r"mailto:([^>?]+)", str(head["List-Post"]))
-    )
-    for address, _ in posts.most_common(1):
-        with suppress(ValueError):
-            return {"address": parse_address(address)}
-    tags = Counter(found for head in heads for found in re.findall(r"^\[([\w.-]+)\]", str(head["Subject"])))
-    name = next((tag for tag, count in tags.items() if count > 0.8 * len(heads)), "list")
-    return {"address": "list@example.org", "name": name}
+    """The list's address and name, as far as most of the mail agrees on them."""
+    heads = [Fields(raw) for raw in messages[:50]]
+
+    def usual(field: str, pattern: str) -> str | None:
+        found = Counter(match[1] for head in heads if (match := re.match(pattern, header(head, field))))
+        return next((value for value, count in found.items() if count > len(heads) / 2), None)
+
+    address = "list@example.org"
+    with suppress(ValueError):
+        address = parse_address(usual("list-post", r"<mailto:([^>?]+)") or usual("to", r"(\S+)$") or "")
+    name = usual("list-id", r'"?([^<"]{1,30}?)"? <') or usual("subject", r"\[([\w.-]+)\]")
+    return {"address": address, "name": name or address.partition("@")[0]}
 
 
 def _post(
@@ -92,10 +95,13 @@ async def _digest_sent(service: Service) -> None:
     joined = clock.now() - mailing_list.settings.schedule.length
     with site.database.write() as db:
         add_reader(db, mailing_list.id, "reader@example.org", ReaderState.ACTIVE, joined)
-    for _ in range(_PATIENCE_SECONDS * 20):
+    errors = BufferingHandler(capacity=1000)
+    errors.setLevel(logging.ERROR)
+    logging.getLogger("digestbot").addHandler(errors)
+    while not errors.buffer:
         await asyncio.sleep(0.05)
         if not lists_due(site, clock.now()):
             with site.database.read() as db:
                 if not backlog(db).letters:
                     return
-    raise DigestbotError(f"No digest came within {_PATIENCE_SECONDS} seconds. See the errors above.")
+    raise DigestbotError("The service failed, as it says above.")
