@@ -11,13 +11,19 @@ class TopicThresholds(Section):
     topic_min_messages: int = Field(4, ge=2)
     """With `auto`, the fewest messages that make a topic, unless an author gave them a new subject."""
 
-    topic_split_from: int = Field(16, ge=4)
+    topic_renamed_messages: int = Field(2, ge=1)
+    """With `auto`, a subject that an author changed makes a topic once this many messages bear it."""
+
+    topic_branch_messages: int = Field(6, ge=2)
+    """With `auto`, the fewest messages with which a branch under the same subject may become a topic."""
+
+    topic_split_from: int = Field(20, ge=4)
     """With `auto`, a thread with fewer messages stays one topic, unless an author changed its subject."""
 
-    topic_cost: float = Field(0.02, gt=0, le=1)
+    topic_cost: float = Field(0.004, gt=0, le=1)
     """With `auto`, how much a further topic must improve the division. Raise it for fewer topics."""
 
-    topic_loyalty: float = Field(0.02, ge=0, le=1)
+    topic_loyalty: float = Field(0.3, ge=0, le=100)
     """With `auto`, how strongly a growing thread keeps the topics that it had."""
 
     topic_keywords: int = Field(6, ge=1, le=50)

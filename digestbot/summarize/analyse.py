@@ -18,7 +18,8 @@ def analyse(
     if not thread.posts:
         return Analysis(method, (), ())
     vectors = vectorize(thread, corpus)
-    topics = find_topics(vectors, corpus, method, thresholds, previous.topics if previous else ())
+    earlier = previous.topics if previous and previous.method is method else ()
+    topics = find_topics(vectors, corpus, method, thresholds, earlier)
     idf: tuple[float, ...] = ()
     classes: tuple[tuple[float, ...], ...] = ()
     if method is Method.NEWMAN_BLITZER:

@@ -6,7 +6,14 @@ import numpy as np
 
 from digestbot.config.thresholds import Thresholds
 from digestbot.summarize import plsa
-from digestbot.summarize.matrices import Indices, Matrix, Vector, hellinger_rows, pair_products
+from digestbot.summarize.matrices import (
+    Indices,
+    Matrix,
+    Vector,
+    commonest_columns,
+    hellinger_rows,
+    pair_products,
+)
 from digestbot.summarize.tree import ReplyTree
 
 # Pairs are compared this many at a time, so that memory does not grow with their number.
@@ -48,8 +55,7 @@ def distances(adjusted: Matrix, first: Indices, second: Indices, thresholds: Thr
     """One minus the Hellinger similarity of each pair. A message without words is infinitely far away."""
     chunks = [slice(start, start + PAIRS_AT_ONCE) for start in range(0, len(first), PAIRS_AT_ONCE)]
     if thresholds.cluster_plsa_classes and adjusted.nnz:
-        used = np.bincount(adjusted.indices, minlength=adjusted.shape[1])
-        adjusted = adjusted[:, np.argsort(-used, kind="stable")[: thresholds.plsa_terms]]
+        adjusted = commonest_columns(adjusted, thresholds.plsa_terms)
         mixtures, words = plsa.train(adjusted, thresholds.cluster_plsa_classes, thresholds.plsa_iterations)
         alike = [smoothed_similarity(mixtures[first[c]], mixtures[second[c]], words) for c in chunks]
     else:

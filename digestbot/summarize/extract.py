@@ -77,11 +77,11 @@ class Extract:
         vector = np.bincount(self._vectors.indices[cells], self._vectors.data[cells], self._vectors.shape[1])
         self.similar += self._vectors @ vector
 
-    def paper_length(self) -> int:
-        """In sentences: a share of the sentences or of the messages, whichever is more."""
-        by_sentences = self.thresholds.extract_sentence_share * len(self.places)
-        by_messages = self.thresholds.extract_message_share * self.messages
-        return max(1, round(by_sentences), round(by_messages))
+
+def paper_length(sentences: int, messages: int, thresholds: Thresholds) -> int:
+    """In sentences: a share of the sentences or of the messages, whichever is more."""
+    by_sentences = thresholds.extract_sentence_share * sentences
+    return max(1, round(by_sentences), round(thresholds.extract_message_share * messages))
 
 
 def _sentence_vectors(thread: Thread, analysis: Analysis, numbers: Sequence[int]) -> Matrix:
@@ -129,7 +129,8 @@ def extract_thread(
 def _fill(extracts: Sequence[Extract], words: int | None) -> list[Place]:
     if words is None:
         for one in extracts:
-            while len(one.chosen) < one.paper_length() and (row := one.best()) is not None:
+            length = paper_length(len(one.places), one.messages, one.thresholds)
+            while len(one.chosen) < length and (row := one.best()) is not None:
                 one.add(row)
     else:
         _share_words(list(extracts), words)

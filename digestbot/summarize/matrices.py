@@ -45,6 +45,12 @@ def sum_rows(matrix: Matrix, groups: Indices, count: int) -> Matrix:
     return from_cells(groups[row_of_cells(matrix)], matrix.indices, matrix.data, (count, matrix.shape[1]))
 
 
+def commonest_columns(matrix: Matrix, count: int) -> Matrix:
+    """The `count` columns that are filled in the most rows."""
+    used = np.bincount(matrix.indices, minlength=matrix.shape[1])
+    return matrix[:, np.argsort(-used, kind="stable")[:count]]
+
+
 def unit_rows(matrix: Matrix) -> Matrix:
     """Rows of length one, so that the product of two is their cosine. An empty row stays empty."""
     rows = row_of_cells(matrix)

@@ -1,0 +1,118 @@
+"""A heading for each topic: a subject that an author gave it, or else a phrase from its messages."""
+
+import heapq
+import math
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import chain, pairwise
+
+from digestbot.mail.words import terms
+from digestbot.model.thread import Post
+from digestbot.summarize.corpus import own_terms
+from digestbot.summarize.phrases import Phrase, noun_phrases
+from digestbot.summarize.subjects import is_new_subject, new_part, subject_terms
+from digestbot.summarize.vectors import ThreadVectors
+
+# Phrases are looked for in this many of a topic's sentences.
+SENTENCES_READ = 20
+# A phrase must be this many times as good as a topic's earlier heading to replace it.
+CLEARLY_BETTER = 2.0
+
+
+def headings(vectors: ThreadVectors, groups: Sequence[list[int]], earlier: Sequence[str]) -> list[str]:
+    """One for each group of posts, no two alike. `earlier` holds the headings that they had, or ""."""
+    thread, tree = vectors.thread, vectors.tree
+    if len(groups) == 1 and tree.root in groups[0]:
+        return [thread.subject]
+    found = _subjects(vectors, groups)
+    used = [set(own_terms(post)) for post in thread.posts]
+    in_thread = Counter(chain.from_iterable(used))
+    people = {
+        term for author in {post.author for post in thread.posts} for term in terms(author, thread.language)
+    }
+    taken = [subject_terms(title, thread.language) for title in (thread.subject, *found) if title]
+    for number in sorted(range(len(groups)), key=lambda number: -len(groups[number])):
+        if found[number]:
+            continue
+        posts = [thread.posts[post] for post in groups[number]]
+        in_topic = Counter(chain.from_iterable(used[post] for post in groups[number]))
+        # A term marks a topic if many of its messages use it, and few others in the thread or on the list.
+        salience = {
+            term: (count - 0.7) * math.sqrt(count / in_thread[term] * vectors.idf[vectors.columns[term]])
+            for term, count in in_topic.items()
+        }
+        scored = [
+            (score * (CLEARLY_BETTER if _titled(phrase.text) == earlier[number] else 1), phrase)
+            for score, phrase in _scored_phrases(posts, salience, thread.language, earlier[number])
+            if people.isdisjoint(phrase.terms)
+            and not any(_alike(set(phrase.terms), other) for other in taken)
+        ]
+        if scored:
+            best = max(scored, key=lambda pair: pair[0])[1]
+            found[number] = _titled(best.text)
+            taken.append(frozenset(best.terms))
+    return _numbered([title or thread.subject for title in found])
+
+
+def _subjects(vectors: ThreadVectors, groups: Sequence[list[int]]) -> list[str]:
+    """The thread's subject for its first topic, and a changed one for the first topic that mostly bears it."""
+    thread = vectors.thread
+    found = [thread.subject if vectors.tree.root in group else "" for group in groups]
+    given = {thread.subject}
+    for number, group in enumerate(groups):
+        subjects = Counter(new_part(thread.posts[post].subject) for post in group)
+        subject, count = subjects.most_common(1)[0]
+        if found[number] or 2 * count < len(group) or subject in given:
+            continue
+        if is_new_subject(subject, thread.posts[vectors.tree.root].subject, thread.language):
+            found[number] = subject
+            given.add(subject)
+    return found
+
+
+def _scored_phrases(
+    posts: Sequence[Post], salience: dict[str, float], language: str, earlier: str
+) -> Iterator[tuple[float, Phrase]]:
+    together = Counter(
+        chain.from_iterable({pair for s in post.sentences for pair in pairwise(s.terms)} for post in posts)
+    )
+    sentences = [sentence for post in posts for sentence in post.sentences]
+    telling = heapq.nlargest(
+        SENTENCES_READ,
+        sentences,
+        key=lambda s: sum(salience[term] for term in dict.fromkeys(s.terms)) / math.sqrt(len(s.terms) + 5),
+    )
+    if earlier:
+        telling += [sentence for sentence in sentences if earlier[1:] in sentence.text][:3]
+    for sentence in telling:
+        for phrase in noun_phrases(sentence.text, language):
+            if phrase.terms and len(set(phrase.terms)) == len(phrase.terms):
+                yield _score(phrase, salience, together), phrase
+
+
+def _score(phrase: Phrase, salience: dict[str, float], together: Counter[tuple[str, str]]) -> float:
+    """High for a whole phrase of salient terms that several messages also put side by side."""
+    weight = sum(math.sqrt(salience.get(term, 0)) for term in phrase.terms) / len(phrase.terms) ** 0.5
+    repeated = [math.log(max(1, together[pair])) for pair in pairwise(phrase.terms)]
+    cohesion = 1 + 0.4 * sum(repeated) / len(repeated) if repeated else 0.8
+    return float(weight * cohesion * (1 if phrase.whole else 0.6))
+
+
+def _alike(ours: set[str], theirs: frozenset[str]) -> bool:
+    return 2 * len(ours & theirs) > len(ours)
+
+
+def _titled(phrase: str) -> str:
+    """With a capital, unless it starts with a name from code."""
+    first = phrase.split()[0]
+    return phrase[0].upper() + phrase[1:] if first.islower() and first.replace("-", "").isalpha() else phrase
+
+
+def _numbered(titles: list[str]) -> list[str]:
+    """Topics without a usable phrase all fall back on the subject, and are told apart by a number."""
+    seen: Counter[str] = Counter()
+    numbered = []
+    for title in titles:
+        seen[title] += 1
+        numbered.append(title if seen[title] == 1 else f"{title} ({seen[title]})")
+    return numbered

@@ -1,0 +1,61 @@
+"""Which replies were given a new subject by their authors."""
+
+import re
+from functools import lru_cache
+
+from digestbot.mail.subjects import bare_subject, subject_key
+from digestbot.mail.words import terms
+from digestbot.model.thread import Thread
+from digestbot.summarize.tree import ReplyTree
+
+# "New (was: Old)" in the languages that have the habit. Without a bracket or a colon it is an ordinary word.
+_WAS = "was|war|era|antes|était|var|było|было|formerly|previously"
+_FORMER = re.compile(
+    rf"(?i)[(\[{{] ?(?:{_WAS})\b|\b(?:{_WAS}) ?(?::|re:|[\"\[])|[-,;/] was\b|(?<=\S) [(\[]?re:"
+)
+_TAG = re.compile(r"\[[^\[\]]{0,60}\]")
+_NO_NEW_MATTER = re.compile(
+    r"(?i)\b(?:solved|resolved|fixed|closed|solucionado|resuelto|gelöst|résolu|spam|fwd)\b"
+)
+_LONGEST = 300
+
+
+def new_part(subject: str) -> str:
+    """A subject without its tags and the former subject that it recalls."""
+    subject = bare_subject(" ".join(subject[:_LONGEST].split()))
+    former = _FORMER.search(subject)
+    return (subject[: former.start()] if former else subject).strip(" -–—,;:/([") or subject
+
+
+@lru_cache(maxsize=4096)
+def subject_terms(subject: str, language: str) -> frozenset[str]:
+    """What a subject says of its matter. That of a reply to a list's own digest says nothing."""
+    if not subject_key(subject):
+        return frozenset()
+    return frozenset(terms(_NO_NEW_MATTER.sub(" ", _TAG.sub(" ", new_part(subject))), language))
+
+
+def renamed_posts(thread: Thread, tree: ReplyTree) -> list[int]:
+    """The posts whose subject names another matter than the one in force above them, parents first."""
+    first = thread.posts[tree.root].subject
+    in_force = dict.fromkeys((-1, tree.root), first)
+    renamed = []
+    for number in tree.order[1:].tolist():
+        subject, above = thread.posts[number].subject, in_force[int(tree.parents[number])]
+        if is_new_subject(subject, above, thread.language):
+            renamed.append(number)
+            above = subject
+        in_force[number] = above
+    return renamed
+
+
+def is_new_subject(subject: str, former: str, language: str) -> bool:
+    """False for what mail programs do to a subject: cutting it short, folding it, and losing its accents."""
+    if subject == former:
+        return False
+    new, old = (re.sub(r"[^a-z0-9]", "", new_part(text).lower()) for text in (subject, former))
+    if 2 * len(new) > len(new_part(subject)) and old.startswith(new):
+        return False
+    ours, theirs = subject_terms(subject, language), subject_terms(former, language)
+    # One word corrected in a long subject leaves its matter the same.
+    return 4 * len(ours - theirs) > len(ours)
