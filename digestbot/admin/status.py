@@ -1,17 +1,29 @@
 """How the bot is doing, as its store tells it."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
 
+from sqlalchemy import Connection
+
+from digestbot.admin.silence import silence_of
+from digestbot.admin.spool_access import strays
+from digestbot.digest.due import lists_due
+from digestbot.errors import DigestbotError
 from digestbot.model.reader import ReaderState
+from digestbot.receive.polling import polls_of
+from digestbot.receive.spool import REFUSED
 from digestbot.store.digests import last_edition
 from digestbot.store.inbox import inbox_size
-from digestbot.store.lists import progress
+from digestbot.store.lists import list_state, progress
 from digestbot.store.messages import last_arrival
 from digestbot.store.outbox import Backlog, backlog
 from digestbot.store.readers import count_readers
 from digestbot.store.set_aside import SetAside, messages_set_aside
-from digestbot.store.site import Site
+from digestbot.store.site import MailingList, Site
+from digestbot.store.sources import source_named
+
+_LATE = timedelta(hours=1)
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,34 +34,82 @@ class ListStatus:
     not_indexed: int
     set_aside: list[SetAside]
     last_post: datetime | None
+    silent: bool
+    joining: str | None
     readers: dict[ReaderState, int]
     last_digest: datetime | None
     next_digest: datetime
 
 
 @dataclass(frozen=True, slots=True)
+class SourceStatus:
+    name: str
+    last_read: datetime | None
+    trouble: str | None
+
+
+@dataclass(frozen=True, slots=True)
 class Status:
     lists: list[ListStatus]
+    sources: list[SourceStatus]
     inbox: int
     outbox: Backlog
+    problems: list[str]
 
 
 def status_of(site: Site, now: datetime) -> Status:
+    problems = [*_spool_problems(site)]
     with site.database.read() as db:
-        lists = []
-        for one in site.lists.values():
-            settings, reached, edition = one.settings, progress(db, one.id), last_edition(db, one.id)
-            lists.append(
-                ListStatus(
-                    settings.address,
-                    settings.public,
-                    reached.position,
-                    reached.position - reached.indexed,
-                    messages_set_aside(db, one.id),
-                    last_arrival(db, one.id),
-                    count_readers(db, one.id),
-                    edition.end if edition else None,
-                    settings.schedule.following(now, settings.zone).astimezone(settings.zone),
-                )
-            )
-        return Status(lists, inbox_size(db), backlog(db))
+        lists = [_list_status(db, one, now, problems) for one in site.lists.values()]
+        sources = [source_named(db, poll.name) for poll in polls_of(site)]
+        inbox, outbox = inbox_size(db), backlog(db)
+    problems += [source.trouble for source in sources if source.trouble]
+    if outbox.error:
+        problems.append(f"Mail waits in the outbox: {outbox.error}")
+    elif outbox.oldest and now - outbox.oldest > _LATE:
+        problems.append("Mail has been in the outbox for over an hour. Is `digestbot serve` running?")
+    for late in lists_due(site, now - _LATE):
+        problems.append(f"{late.settings.address}: a digest is overdue. Is `digestbot serve` running?")
+    return Status(
+        lists,
+        [SourceStatus(one.name, one.last_read, one.trouble) for one in sources],
+        inbox,
+        outbox,
+        problems,
+    )
+
+
+def _list_status(db: Connection, one: MailingList, now: datetime, problems: list[str]) -> ListStatus:
+    settings, reached, edition = one.settings, progress(db, one.id), last_edition(db, one.id)
+    last_post, set_aside = last_arrival(db, one.id), messages_set_aside(db, one.id)
+    if silence := silence_of(db, one, now):
+        problems.append(silence)
+    for message in set_aside:
+        problems.append(f"{settings.address}: message {message.number} is set aside: {message.reason}")
+    return ListStatus(
+        settings.address,
+        one.public,
+        reached.position,
+        reached.position - reached.indexed,
+        set_aside,
+        last_post and last_post.astimezone(settings.zone),
+        bool(silence),
+        list_state(db, one.id).joining,
+        count_readers(db, one.id),
+        edition.end.astimezone(settings.zone) if edition else None,
+        settings.schedule.following(now, settings.zone).astimezone(settings.zone),
+    )
+
+
+def _spool_problems(site: Site) -> Iterator[str]:
+    if not (spool := site.config.mailman.spool):
+        return
+    try:
+        yield from strays(spool, {one.address for one in site.config.lists})
+    except DigestbotError as error:
+        yield str(error)
+    if refused := len(list(spool.glob(f"*{REFUSED}"))):
+        yield (
+            f"mailman.spool: posts past a limit were refused ({refused:,}). Delete {spool}/*{REFUSED}, "
+            "or raise the limit and take that ending off."
+        )

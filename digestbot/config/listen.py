@@ -25,9 +25,7 @@ class ListenSettings(Section):
     """Where to serve `/metrics` for Prometheus, and `/healthz`. It names the lists: keep it private."""
 
     @model_validator(mode="after")
-    def _check_ports(self) -> Self:
-        if self.smtp and self.smtp.port and self.smtp == self.lmtp:
-            raise ValueError(f"smtp and lmtp are both {self.smtp}. Give each a port of its own.")
+    def _check_key(self) -> Self:
         if self.key and not self.certificate:
             raise ValueError('key has no certificate. Add certificate = "FILE".')
         return self

@@ -16,7 +16,7 @@ Location = tuple[int | str, ...]
 
 def load_config(path: Path) -> Config:
     try:
-        table = tomllib.loads(path.read_text("utf-8-sig"))
+        text = path.read_text("utf-8-sig")
     except FileNotFoundError:
         raise DigestbotError(
             f"{path}: there is no such file. Write one with `digestbot init`, or name yours with --config."
@@ -25,6 +25,12 @@ def load_config(path: Path) -> Config:
         raise DigestbotError(f"{path}: {error.strerror}.") from None
     except UnicodeError:
         raise DigestbotError(f"{path}: the file is not UTF-8. Save it in that encoding.") from None
+    return parse_config(text, path)
+
+
+def parse_config(text: str, path: Path) -> Config:
+    try:
+        table = tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:
         raise DigestbotError(
             f'{path}: {error}. The file must be TOML: one key = "value" a line, with straight quotes.'

@@ -1,6 +1,7 @@
 """The whole config file."""
 
 from collections import Counter
+from itertools import combinations
 from pathlib import Path
 from typing import Self
 
@@ -93,6 +94,13 @@ class Config(ListDefaults):
             raise ValueError(f"address: use at most {_LONGEST_LOCAL_PART} characters before the @.")
         return self
 
+    @model_validator(mode="after")
+    def _check_ports(self) -> Self:
+        for (first, where), (second, other) in combinations(self.endpoints.items(), 2):
+            if where == other and where.port:
+                raise ValueError(f"{first} and {second} are both {where}. Give each a port of its own.")
+        return self
+
     @property
     def domain(self) -> str:
         return self.address.partition("@")[2]
@@ -103,6 +111,17 @@ class Config(ListDefaults):
         if self.listen.smtp or self.listen.lmtp or self.personal or polled:
             return self.listen.smtp
         return Endpoint("127.0.0.1", 8025)
+
+    @property
+    def endpoints(self) -> dict[str, Endpoint]:
+        """Each port that `serve` opens, by the name of its setting."""
+        named = {
+            "listen.smtp": self.smtp_endpoint,
+            "listen.lmtp": self.listen.lmtp,
+            "listen.metrics": self.listen.metrics,
+            "web.listen": self.web.listen if self.web else None,
+        }
+        return {name: where for name, where in named.items() if where}
 
     @property
     def signed_addresses(self) -> bool:

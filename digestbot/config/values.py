@@ -25,6 +25,11 @@ def suggestion(word: str, choices: Iterable[str]) -> str:
     return f' Did you mean "{lowered[close[0]]}"?' if close else ""
 
 
+def is_example(text: str) -> bool:
+    """Whether an address, a host or a URL has the domain that `init` writes where it knows no better."""
+    return bool(re.search(r"(^|[@./])example\.org($|[:/])", text))
+
+
 def parse_address(text: str) -> str:
     """An address in lower case, with an international domain in its ASCII form."""
     local, _, domain = text.strip().lower().rpartition("@")

@@ -1,18 +1,15 @@
 """Which recipients the bot takes mail for, and which mail at an intake address is a post."""
 
-import re
-from email.utils import parseaddr
-
 from digestbot.config.lists import ListSettings
+from digestbot.mail.fields import Fields
+from digestbot.mail.headers import mailbox
 from digestbot.render.headers import OWN_MAIL_HEADER
 from digestbot.store.site import MailingList, Site
 from digestbot.tokens import token_in
 
-_HEAD_END = re.compile(rb"\n\r?\n")
-_TELLING = re.compile(
-    rb"\n(from|content-type|%b):([^\n]*(?:\n[ \t][^\n]*)*)" % OWN_MAIL_HEADER.encode(), re.IGNORECASE
-)
-_ROBOTS = ("-request", "-confirm", "-owner", "-bounces", "-join", "-leave", "-subscribe", "-unsubscribe")
+_ROLES = ("-request", "-confirm", "-owner", "-bounces", "-join", "-leave", "-subscribe", "-unsubscribe")
+_SERVERS = ("sympa", "sympa-request", "listserv", "majordomo", "mailman", "mailman-owner", "mailman-bounces")
+_HOSTED = ("noreply@groups.io", "noreply@googlegroups.com")
 
 
 def list_at(site: Site, recipient: str) -> MailingList | None:
@@ -24,17 +21,22 @@ def is_for_the_bot(site: Site, recipient: str) -> bool:
     return recipient == address or token_in(recipient, address) is not None
 
 
+def is_own(fields: Fields) -> bool:
+    return OWN_MAIL_HEADER.lower() in fields
+
+
 def is_post(raw: bytes, sender: str, settings: ListSettings) -> bool:
-    """False for bounces, for the list software's own mail, and for digestbot's."""
-    end = _HEAD_END.search(raw)
-    found = _TELLING.findall(b"\n" + raw[: end.start() if end else None])
-    fields = {name.lower(): " ".join(value.decode("latin-1").lower().split()) for name, value in found}
-    kind = fields.get(b"content-type", "")
-    if not sender or OWN_MAIL_HEADER.lower().encode() in fields or kind.startswith("multipart/report"):
+    """False for bounces, for the list software's own mail, and for digestbot's. `sender` is the envelope's."""
+    return bool(sender) and reads_as_post(Fields(raw), settings)
+
+
+def reads_as_post(fields: Fields, settings: ListSettings) -> bool:
+    if is_own(fields) or fields.token("content-type").startswith("multipart/report"):
         return False
-    local, _, domain = parseaddr(fields.get(b"from", "")[-1000:])[1].partition("@")
+    author = mailbox(fields, "from")[1].lower()
+    local, _, domain = author.partition("@")
     name, _, list_domain = settings.address.partition("@")
-    mailbox, plus, _ = local.partition("+")
-    robots = (f"owner-{name}", *(name + role for role in _ROBOTS))
-    from_software = domain == list_domain and (mailbox in robots or (mailbox == name and bool(plus)))
-    return not from_software and local != "mailer-daemon"
+    account, plus, _ = local.partition("+")
+    robots = (f"owner-{name}", *_SERVERS, *(name + role for role in _ROLES))
+    from_software = domain == list_domain and (account in robots or (account == name and bool(plus)))
+    return not from_software and local != "mailer-daemon" and author not in _HOSTED

@@ -23,7 +23,7 @@ seen = Table(
     "seen",
     metadata,
     Column("source", Text, primary_key=True),
-    Column("mark", Text, primary_key=True),  # a message's content key, or the key of its name in a Maildir
+    Column("mark", Text, primary_key=True),  # a message's content key, or its name in the folder
     sqlite_with_rowid=False,
 )
 

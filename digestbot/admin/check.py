@@ -1,0 +1,205 @@
+"""Tries everything that the config names. It sends no mail and changes nothing."""
+
+import errno
+import os
+import socket
+from collections.abc import Callable, Iterator
+from contextlib import closing
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from enum import StrEnum
+from functools import partial
+from pathlib import Path
+
+from jinja2 import TemplateSyntaxError
+from sqlalchemy import select
+
+from digestbot.admin.spool_access import check_spool
+from digestbot.config.lists import ListSettings
+from digestbot.config.mailbox import ListMailbox, MailboxSettings
+from digestbot.config.settings import Config
+from digestbot.config.values import Endpoint, is_example
+from digestbot.errors import DigestbotError
+from digestbot.mail.fields import Fields
+from digestbot.readers.roster_api import fetch_archive_policy, fetch_members
+from digestbot.receive.listener import server_tls
+from digestbot.receive.mailboxes import is_of_list, open_folder
+from digestbot.render.catalog import locale_of, template_folders
+from digestbot.render.environment import make_environment
+from digestbot.send.relay import maildir_path, open_transport
+from digestbot.store.database import SQLITE_FILE, Database, StoreError, describe
+
+_SAMPLE = 300
+
+
+class Level(StrEnum):
+    FINE = "ok"
+    NOTE = "note"
+    MISTAKE = "error"
+
+
+@dataclass(frozen=True, slots=True)
+class Finding:
+    level: Level
+    text: str
+
+
+Findings = Iterator[Finding]
+fine, note = partial(Finding, Level.FINE), partial(Finding, Level.NOTE)
+
+
+def check(config: Config, now: datetime) -> Findings:
+    """One mistake hides no other."""
+    steps: list[Callable[[], Findings]] = [
+        partial(step, config) for step in (_store, _templates, _ports, _certificate, _relay, _spool)
+    ]
+    if config.mailbox:
+        steps.append(partial(_mailbox, "mailbox", config.mailbox, None, now))
+    for number, one in enumerate(config.lists):
+        place = f"lists[{number}]"
+        steps += [partial(_list, place, config, one, now), partial(_mailman, place, config, one)]
+        if one.mailbox:
+            steps.append(partial(_mailbox, f"{place}.mailbox", one.mailbox, one, now))
+    for step in steps:
+        try:
+            yield from step()
+        except DigestbotError as error:
+            yield Finding(Level.MISTAKE, str(error))
+
+
+def _store(config: Config) -> Findings:
+    folder = next(path for path in (config.data_dir, *config.data_dir.parents) if os.path.lexists(path))
+    if not folder.is_dir() or not os.access(folder, os.W_OK | os.X_OK):
+        raise DigestbotError(f"data_dir: {folder} is not a folder that this user may write. Choose another.")
+    if config.database or (config.data_dir / SQLITE_FILE).exists():
+        try:
+            with closing(Database(config.data_dir, config.database)) as database, database.read() as db:
+                db.execute(select(1))
+        except ImportError:
+            raise DigestbotError("database: the driver is missing. Install digestbot[postgresql].") from None
+        except StoreError as error:
+            raise DigestbotError(f"database: it cannot be opened: {describe(error)}") from None
+    yield fine(f"The store is in {'PostgreSQL' if config.database else config.data_dir}.")
+
+
+def _templates(config: Config) -> Findings:
+    if not config.templates:
+        return
+    if not config.templates.is_dir():
+        raise DigestbotError(
+            f"templates: {config.templates} is not a folder. Make it, or remove the setting."
+        )
+    environment, built_in = make_environment("en", config.templates), make_environment("en").list_templates()
+    for name in environment.list_templates(
+        filter_func=lambda name: not name.startswith(("locale/", "init/"))
+    ):
+        if name not in built_in:
+            yield note(f"templates: {name} replaces nothing, since no built-in template has that name.")
+            continue
+        try:
+            environment.get_template(name)
+        except TemplateSyntaxError as error:
+            yield Finding(Level.MISTAKE, f"templates: {name}, line {error.lineno}: {error.message}")
+        except UnicodeError:
+            yield Finding(Level.MISTAKE, f"templates: {name} is not UTF-8. Save it in that encoding.")
+
+
+def _ports(config: Config) -> Findings:
+    for place, where in config.endpoints.items():
+        try:
+            _bind(where)
+        except OSError as error:
+            if error.errno == errno.EADDRINUSE:
+                yield note(f"{place}: {where} is in use. That is right only if `digestbot serve` is running.")
+            else:
+                fix = "Give an address of this machine, and a port above 1023."
+                yield Finding(Level.MISTAKE, f"{place}: {where} cannot be opened: {error.strerror}. {fix}")
+        else:
+            yield fine(f"{place}: {where} is free.")
+
+
+def _bind(where: Endpoint) -> None:
+    family = socket.AF_INET6 if ":" in where.host else socket.AF_INET
+    socket.create_server((where.host, where.port), family=family).close()
+
+
+def _certificate(config: Config) -> Findings:
+    if server_tls(config.listen):
+        yield fine("The listeners offer STARTTLS.")
+
+
+def _relay(config: Config) -> Findings:
+    if not config.relay.url:
+        yield note(
+            f"relay.url is not set, so mail is not sent but written to the Maildir {maildir_path(config)}."
+        )
+        return
+    _refuse_example("relay", config.relay.endpoint)
+    with open_transport(config):
+        yield fine(
+            f"The relay {config.relay.endpoint} {'takes the login' if config.relay.username else 'answers'}."
+        )
+
+
+def _spool(config: Config) -> Findings:
+    if config.mailman.spool:
+        yield from map(note, check_spool(config.mailman.spool, {one.address for one in config.lists}))
+        yield fine(f"This user may empty the spool {config.mailman.spool}.")
+
+
+def _list(place: str, config: Config, settings: ListSettings, now: datetime) -> Findings:
+    language = locale_of(settings.language).language
+    catalogs = (folder / "locale" for folder in template_folders(config.templates))
+    if language != "en" and not any(any(Path(folder).glob(f"{language}*.po")) for folder in catalogs):
+        yield note(
+            f"{place}.language: there is no locale/{language}.po in `templates`, so the words are English."
+        )
+    make_environment(settings.language, config.templates)
+    if not (settings.intake or settings.mailbox or config.mailman.spool):
+        yield note(f"{place}: only `import` feeds {settings.address}. Add intake, or a [lists.mailbox].")
+    if settings.intake and not (config.smtp_endpoint or config.listen.lmtp):
+        raise DigestbotError(
+            f"{place}.intake: no port is open to take its mail. Add [listen], or use a mailbox."
+        )
+    if settings.announce_to and not settings.public:
+        yield note(f"{place}.announce_to: all members of {settings.announce_to} will read this closed list.")
+    following = settings.schedule.following(now, settings.zone).astimezone(settings.zone)
+    yield fine(f"The next digest of {settings.address} is due on {following:%A, %Y-%m-%d at %H:%M %Z}.")
+
+
+def _mailman(place: str, config: Config, settings: ListSettings) -> Findings:
+    if not config.mailman.url or not settings.roster:
+        return
+    members = fetch_members(config.mailman, settings)
+    yield fine(f"Mailman's roster of {settings.address} has {len(members):,} members.")
+    policy = fetch_archive_policy(config.mailman, settings)
+    if policy == "private" and settings.public:
+        yield note(f"{place}.public: Mailman archives {settings.address} privately, so it stays closed.")
+    if policy == "never" and config.mailman.spool:
+        yield Finding(
+            Level.NOTE if settings.intake or settings.mailbox else Level.MISTAKE,
+            f"{place}: Mailman never archives {settings.address}, so the plugin gets none of its posts. "
+            "Set its archive policy to private, or subscribe an intake address.",
+        )
+
+
+def _mailbox(place: str, mailbox: MailboxSettings, settings: ListSettings | None, now: datetime) -> Findings:
+    if mailbox.url:
+        _refuse_example(place, mailbox.endpoint)
+    try:
+        with open_folder(mailbox) as folder:
+            names = folder.names(None, now - timedelta(days=90))[-_SAMPLE:]
+            heads = [Fields(entry.head) for entry in folder.entries(names)] if names and settings else []
+    except DigestbotError as error:
+        raise DigestbotError(f"{place}: {error}") from None
+    yield fine(f"{place}: {mailbox.maildir or mailbox.url} can be read.")
+    if settings and isinstance(mailbox, ListMailbox):
+        if not any(is_of_list(fields, settings, mailbox.list_id) for fields in heads):
+            ids = sorted({fields.token("list-id") for fields in heads} - {""})[:10]
+            fix = f"Set list_id to one of: {', '.join(ids)}." if ids else "Check that its mail goes there."
+            yield note(f"{place}: no recent mail there is a post of {settings.address}. {fix}")
+
+
+def _refuse_example(place: str, where: Endpoint) -> None:
+    if is_example(where.host):
+        raise DigestbotError(f"{place}.url: {where.host} is only an example. Put in your provider's server.")

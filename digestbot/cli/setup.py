@@ -1,0 +1,146 @@
+"""`init`, `check`, `status` and `join`."""
+
+import sys
+from pathlib import Path
+from typing import Any
+
+import click
+
+from digestbot import clock
+from digestbot.cli.output import counted, show, tell
+from digestbot.cli.root import (
+    config_option,
+    config_path,
+    current_config,
+    current_site,
+    examples,
+    list_argument,
+    root,
+)
+
+_FOLDER = click.Path(path_type=Path, file_okay=False, resolve_path=True, readable=False)
+_SOFTWARE = ("mailman", "mlmmj", "sympa", "listserv", "google-groups", "groups.io")
+
+
+@root.command(
+    epilog=examples(
+        "digestbot init",
+        "digestbot init --list dev@example.org --relay smtp://127.0.0.1:25 --dkim",
+        "digestbot init --list dev@example.org --mailman /var/spool/digestbot",
+        "digestbot init --personal --list dev@example.org --address me@example.org \\",
+        "    --imap imaps://imap.example.org/INBOX --relay smtps://smtp.example.org",
+    )
+)
+@click.option("--list", "list_address", metavar="ADDRESS", help="The list's posting address.")
+@click.option("--address", metavar="ADDRESS", help="The From of digests; with --personal, your own address.")
+@click.option("--admin", metavar="ADDRESS", help="Who gets notices.  [default: the list's -owner address]")
+@click.option("--timezone", metavar="ZONE", default="UTC", show_default=True, help="That of the schedule.")
+@click.option("--public", is_flag=True, help="Let anyone subscribe.")
+@click.option("--relay", metavar="URL", help="The server that sends the digests.")
+@click.option(
+    "--mailman", "spool", type=_FOLDER, metavar="SPOOL", help="Take posts from the Mailman 3 plugin."
+)
+@click.option("--imap", metavar="URL", help="Take posts from an IMAP folder.")
+@click.option("--maildir", type=_FOLDER, metavar="FOLDER", help="Take posts from a Maildir.")
+@click.option("--username", metavar="NAME", help="The login at your provider.  [default: the address]")
+@click.option("--personal", is_flag=True, help="Set up for one reader, with no domain and no open port.")
+@click.option("--dkim", is_flag=True, help="Make a signing key, and print the DNS records to publish.")
+@config_option
+def init(**options: Any) -> None:
+    """Write a config file, and say what to do next.
+
+    Posts come in at a secret address that you subscribe to the list, unless you give --mailman, --imap or
+    --maildir. What you leave out gets an example to edit. A file that is there is never replaced.
+    """
+    from digestbot.admin.init import Plan, write_config
+
+    if sum(bool(options[way]) for way in ("spool", "imap", "maildir")) > 1:
+        raise click.UsageError("Give only one of --mailman, --imap and --maildir.")
+    show(write_config(config_path(), Plan(**options)))
+
+
+@root.command(epilog=examples("digestbot check", "digestbot check --config /etc/digestbot/digestbot.toml"))
+@config_option
+def check() -> None:
+    """Check the config, and try all that it names.
+
+    It logs in to the relay, the mailboxes and Mailman, but sends no mail and changes nothing. Run it as the
+    user that runs `serve`.
+    """
+    from digestbot.admin.check import Level
+    from digestbot.admin.check import check as findings
+
+    mistakes = 0
+    for finding in findings(current_config(), clock.now()):
+        if finding.level is Level.MISTAKE:
+            mistakes += 1
+            tell(f"{config_path()}: {finding.text}")
+        else:
+            show(f"{finding.level:<5} {finding.text}")
+    if mistakes:
+        tell(f"{counted(mistakes, 'mistake')} to fix.")
+        sys.exit(1)
+    show(f"{config_path()} has no mistakes.")
+
+
+@root.command(epilog=examples("digestbot status", "digestbot status --json | jq .problems"))
+@click.option("--json", "as_json", is_flag=True, help="Write JSON, for a program.")
+@config_option
+def status(as_json: bool) -> None:
+    """Show each list's mail, readers and digests, and any problems."""
+    from pydantic import TypeAdapter
+
+    from digestbot.admin.status import Status, status_of
+    from digestbot.render.environment import make_environment
+
+    with current_site() as site:
+        found = status_of(site, clock.now())
+    if as_json:
+        show(TypeAdapter(Status).dump_json(found, indent=2).decode())
+    else:
+        show(make_environment("en", site.config.templates).get_template("status.txt").render(status=found))
+
+
+@root.command(
+    epilog=examples("digestbot join dev@example.org", "digestbot join dev@example.org --software sympa")
+)
+@list_argument
+@click.option(
+    "--software",
+    type=click.Choice(_SOFTWARE, False),
+    help="What runs the list.  [default: mailman (2 or 3), unless the domain tells]",
+)
+@click.option("--to", metavar="ADDRESS", help="Where the request goes, if not to the usual address.")
+@config_option
+def join(list_address: str, software: str | None, to: str | None) -> None:
+    """Subscribe a list's intake address to the list.
+
+    This sends the request. When the list asks to confirm it, `serve` replies, and the admin gets a copy of
+    all that the list software writes.
+    """
+    from dataclasses import replace
+
+    from digestbot.config.values import parse_address
+    from digestbot.readers.join import Software, ask_to_join, request_for
+    from digestbot.send.courier import Courier
+    from digestbot.send.relay import maildir_path
+
+    try:
+        to = to and parse_address(to)
+    except ValueError as error:
+        raise click.BadParameter(str(error), param_hint="--to") from None
+    with current_site() as site:
+        mailing_list = site.find_list(list_address)
+        request = request_for(mailing_list.settings.address, Software(software) if software else None)
+        request = replace(request, to=to or request.to)
+        ask_to_join(site, mailing_list, request, clock.now())
+        outcome = Courier(site).flush(wait=True)
+    if outcome.trouble:
+        tell(f"The request to {request.to} may not have left: {outcome.trouble} See `digestbot status`.")
+        sys.exit(1)
+    if not site.config.relay.url:
+        show(
+            f"There is no relay, so the request to {request.to} is in the Maildir {maildir_path(site.config)}."
+        )
+    else:
+        show(f"Asked {request.to}. Keep `digestbot serve` running: it replies when the list asks to confirm.")
