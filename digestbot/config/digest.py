@@ -21,7 +21,7 @@ class DigestThresholds(Section):
     long_digest_factor: float = Field(2.5, ge=1, le=100)
     """What the word and question budgets are multiplied by for a reader who chose `length long`."""
 
-    min_summary_words: int = Field(50, ge=10)
+    min_summary_words: int = Field(60, ge=10)
     """The fewest words that a thread's summary is given. With fewer to spare, the thread gets a line."""
 
     max_summary_words: int = Field(240, ge=10)

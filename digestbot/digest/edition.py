@@ -63,7 +63,7 @@ class Edition:
 
     def copy(self, focus: Focus, length: Length, format: Format, links: Links, zone: ZoneInfo) -> Copy | None:
         muted = {story for story in self._stories if not focus.muted.isdisjoint(story.indexes)}
-        if len(muted) == len(self._stories):
+        if len(muted) == len(self._stories) and not self._news.unreadable:
             return None
         days = self._days(zone)
         lifts = self._lifts(focus)

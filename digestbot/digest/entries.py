@@ -57,25 +57,31 @@ class EntryWriter:
         if asked_for := self._asked_for():
             return replace(line, exchanges=asked_for)
         if not standing or (standing.state is not State.WAITING and standing.proof.message_id not in new_ids):
-            return replace(line, exchanges=_alone(self._latest, self._latest.gist(new_ids)))
+            return replace(line, exchanges=_quoted(self._latest, *self._start_and_reply()))
         line = replace(line, outcome=Outcome(standing.state, self._latest.turn([standing.proof])))
         post = self._latest.posts[standing.proof.message_id]
         if standing.state is State.WAITING:
             return replace(line, actions=replace(line.actions, reply=self._reply(post)))
         # "Thanks, that worked" proves an answer, but it is the post above it that tells the reader anything.
-        return replace(line, exchanges=_alone(self._latest, self._latest.gist({post.parent or ""} & new_ids)))
+        return replace(
+            line, exchanges=_quoted(self._latest, self._latest.gist({post.parent or ""} & new_ids))
+        )
+
+    def _start_and_reply(self) -> tuple[Place | None, Place | None]:
+        first, *later = self._latest.posts.values()
+        new_ids = self._story.latest.new_ids
+        if first.id not in new_ids:
+            return None, self._latest.gist(new_ids)
+        # A sentence from deeper in the thread would seem to answer the first post, and mislead.
+        replies = {post.id for post in later if post.parent == first.id and post.author != first.author}
+        return self._latest.gist({first.id}), self._latest.gist(replies & new_ids)
 
     def _with_summary(self, line: Entry) -> Entry:
         lead, standing, lift = self._story.lead, self._story.standing, self._slot.lift
         recap = self._lead.gist(self._lead.posts.keys() - lead.new_ids)
         topics = self._topics(recap)
         chosen = {place for _, places in topics for place in places}
-        ending = []
-        if standing:
-            # What else the closing post says belongs with its proof, below all that it closes.
-            closing = standing.proof.message_id
-            opens = closing == lead.stored.thread.posts[0].id or standing.state is State.WAITING
-            ending = sorted({standing.proof, *(p for p in chosen if p.message_id == closing and not opens)})
+        ending = self._ending(chosen)
         exchanges = tuple(
             Exchange(heading, turns)
             for heading, places in topics
@@ -83,6 +89,8 @@ class EntryWriter:
         )
         if lift and lift.place not in chosen.union(ending):
             exchanges = self._asked_for() + exchanges
+        if not exchanges and not ending:
+            exchanges = _quoted(self._lead, self._lead.gist(lead.new_ids))
         number = lead.stored.numbers[lead.stored.thread.posts[0].id]
         return replace(
             line,
@@ -117,11 +125,20 @@ class EntryWriter:
         topics[""].sort(key=lambda place: place.message_id != thread.posts[0].id)
         return list(topics.items())
 
+    def _ending(self, chosen: set[Place]) -> list[Place]:
+        """The proof of the standing, with what else its post says, since that is shown below all the rest."""
+        if not (standing := self._story.standing):
+            return []
+        proof = standing.proof
+        opens = proof.message_id == self._story.lead.stored.thread.posts[0].id
+        beside = {p for p in chosen if p.message_id == proof.message_id and (p > proof or not opens)}
+        return sorted({proof, *beside})
+
     def _asked_for(self) -> tuple[Exchange, ...]:
         place = self._slot.lift and self._slot.lift.place
         for one in self._story.threads:
             if place and place.message_id in one.new_ids:
-                return _alone(Quoter(one, self._settings, self._links), place)
+                return _quoted(Quoter(one, self._settings, self._links), place)
         return ()
 
     def _to_reply_to(self) -> Post:
@@ -141,5 +158,6 @@ class EntryWriter:
         return tuple(shown(name, NAME_CHARACTERS, self._settings) for name in names)
 
 
-def _alone(quoter: Quoter, place: Place | None) -> tuple[Exchange, ...]:
-    return (Exchange("", (quoter.turn([place]),)),) if place else ()
+def _quoted(quoter: Quoter, *places: Place | None) -> tuple[Exchange, ...]:
+    turns = quoter.turns([place for place in places if place])
+    return (Exchange("", turns),) if turns else ()

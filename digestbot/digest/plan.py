@@ -12,10 +12,12 @@ from digestbot.model.reader import Length
 # Shares of the word budget. Lines are scanned and not read, so they can never crowd out the summaries.
 _MOST_FOR_LINES = 0.35
 _FOR_SUMMARIES = 0.8
+_OVERDRAFT_FOR_DECISIONS = 0.15  # of short threads; that of a long thread always shows
 
 _WORDS_AROUND_A_SUBJECT = 3
-_WORDS_AROUND_A_SUMMARY = 45  # its people, headings, names, standing and links
+_WORDS_AROUND_A_SUMMARY = 35  # its people, headings, names and recap
 _WORDS_FOR_A_NEW_MESSAGE = 25
+_MEAN_OVER_MINIMUM = 1.6  # a few full summaries tell more than many of two sentences
 _SUMMARIES_KEPT_LONGEST = 3
 
 
@@ -55,7 +57,7 @@ class Budget:
         """The slots of `stories` in order of importance. A short digest has none for the last stories."""
         lines = sorted((Slot(story, lift=lifts.get(story)) for story in stories), key=self._tier)
         slots = {line.story: line for line in lines}
-        left = self._words
+        left, least = self._words, self._thresholds.min_summary_words
 
         def grant(slot: Slot) -> None:
             nonlocal left
@@ -63,18 +65,21 @@ class Budget:
             left -= _words_in(write(slot))
 
         for line in lines:
-            words = self._shares.get(line.story, self._thresholds.min_summary_words)
             room = left - (1 - _FOR_SUMMARIES) * self._words
-            if (line.lift or self._is_long(line.story)) and (room >= words or line is lines[0]):
-                grant(replace(line, detail=Detail.SUMMARY, words=words))
+            if (line.lift or self._is_long(line.story)) and (room >= least or line is lines[0]):
+                wanted = self._wanted(line)
+                grant(replace(line, detail=Detail.SUMMARY, words=wanted if room >= wanted else least))
 
         lines = [line for line in lines if slots[line.story] is line]
-        decided = [line for line in lines if line.story.newly_decided]
         waiting = [line for line in lines if line.story.waiting]
         # A patch has its reviewers. It is the question that nobody replied to that needs a reader.
         waiting.sort(key=lambda line: (line.story.series is not None, line.story.length))
-        for line in decided + waiting[: self._questions]:
+        for line in waiting[: self._questions]:
             grant(line.with_detail(Detail.SENTENCE))
+        for line in lines:
+            affordable = self._is_long(line.story) or left > -_OVERDRAFT_FOR_DECISIONS * self._words
+            if line.story.newly_decided and affordable:
+                grant(line.with_detail(Detail.SENTENCE))
 
         lines = [line for line in lines if slots[line.story] is line]
         for line in [line for line in lines if not line.lift][self._lines :]:
@@ -93,20 +98,24 @@ class Budget:
         return len(Reason) + (not self._is_long(slot.story))
 
     def _share(self, stories: list[Story]) -> dict[Story, int]:
-        """Words in proportion to weight, for as many of the top stories as can each get the minimum."""
+        """Each of the top stories gets the minimum, and what remains goes by weight."""
         least = self._thresholds.min_summary_words
-        shares: dict[Story, int] = {}
-        weight = 0.0
-        for count, story in enumerate(stories, 1):
-            weight += story.weight
-            pool = _FOR_SUMMARIES * self._words - count * (_WORDS_AROUND_A_SUMMARY + least)
-            if count > 1 and pool < least * (weight / story.weight - count) / 2:
-                break
-            shares = {one: least + round(max(pool, 0) * one.weight / weight) for one in stories[:count]}
-        return {
-            story: max(least, min(words, self._most, _WORDS_FOR_A_NEW_MESSAGE * len(story.new_posts)))
-            for story, words in shares.items()
-        }
+        pool = _FOR_SUMMARIES * self._words
+        top = stories[: max(1, int(pool / (_WORDS_AROUND_A_SUMMARY + _MEAN_OVER_MINIMUM * least)))]
+        spare = max(0, pool - len(top) * (_WORDS_AROUND_A_SUMMARY + least))
+        weight = sum(story.weight for story in top)
+        return {story: self._bounded(story, least + spare * story.weight / weight) for story in top}
+
+    def _bounded(self, story: Story, words: float) -> int:
+        most = min(self._most, _WORDS_FOR_A_NEW_MESSAGE * len(story.new_posts))
+        return max(self._thresholds.min_summary_words, min(round(words), most))
+
+    def _wanted(self, slot: Slot) -> int:
+        least = self._thresholds.min_summary_words
+        followed = slot.lift is not None and slot.lift.reason is Reason.FOLLOWED
+        return max(
+            self._shares.get(slot.story, 0), self._bounded(slot.story, 2 * least) if followed else least
+        )
 
 
 def shrunk(slots: list[Slot], steps: int) -> list[Slot]:

@@ -25,8 +25,9 @@ def shown(text: str, characters: int, settings: ListSettings) -> str:
     """One line of at most `characters`, with no one's address."""
     text = one_line(text)
     if settings.intake:
-        # Its domain is easy to guess, so here it is the local part that has to go.
-        text = re.sub(re.escape(settings.intake), "…", text, flags=re.IGNORECASE)
+        # Its domain is easy to guess, so here the local part has to go, however an archive or a URL joins it.
+        secret = re.escape(settings.intake.partition("@")[0])
+        text = re.sub(rf"{secret}(?=@|%40|=| at )", "…", text, flags=re.IGNORECASE)
     return clipped(without_addresses(text, keep=settings.address), characters)
 
 

@@ -50,7 +50,7 @@ class Phrases:
 
     def totals(self, digest: Digest) -> str:
         if not digest.total.messages:
-            return self.messages(digest.automatic)
+            return self.messages(digest.automatic + digest.unreadable)
         return self.gettext(
             "%(messages)s from %(people)s in %(threads)s",
             messages=self.messages(digest.total.messages),
@@ -101,6 +101,8 @@ class Phrases:
             facts.append(entry.people[0])
         if entry.votes and entry.detail is not Detail.SUMMARY:
             facts.append(self.votes(entry.votes))
+        if entry.detail is not Detail.SUMMARY:
+            facts = [fact.replace(" ", "\u00a0") for fact in facts]
         return " · ".join(facts)
 
     def people(self, names: tuple[str, ...]) -> str:

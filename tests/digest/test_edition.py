@@ -7,7 +7,7 @@ from digestbot.model.digest import Detail, Focus
 from digestbot.model.mail import Kind
 from digestbot.model.news import News
 from digestbot.model.reader import Format, Length
-from digestbot.model.summary import State, Votes
+from digestbot.model.summary import State, Topic, Votes
 from digestbot.model.thread import Series
 from tests.digest.editions import copy_of, demo_news
 from tests.digest.sketches import accounted_for, sentence, sketch, turns_of, unwrapped
@@ -61,6 +61,26 @@ def test_a_thread_that_goes_on_has_a_recap_and_otherwise_only_what_is_new():
     assert all(turn.earlier is (turn.text not in new) for turn in turns_of(entry))
 
 
+def test_the_opening_stands_above_the_topics_and_the_decision_below_them():
+    thread = sketch("Cache", 8, state=State.DECIDED)
+    ids = [post.id for post in thread.stored.thread.posts]
+    topics = Topic(0, "Its size", (), (*ids[:4], ids[7])), Topic(1, "Its name", (), tuple(ids[4:7]))
+    stored = replace(thread.stored, analysis=replace(thread.stored.analysis, topics=topics))
+    (entry,) = digest_of(replace(thread, stored=stored)).discussions
+    assert [exchange.heading for exchange in entry.exchanges] == ["", "Its size", "Its name"]
+    first, *between, last = (turn.text for turn in turns_of(entry))
+    assert (first, last) == (sentence(thread, 0), sentence(thread, 7))
+    assert last not in between
+
+
+def test_a_series_stands_where_its_latest_version_stands():
+    reviewed = sketch("[PATCH] cache", 9, state=State.WAITING, series=Series("cache", 1, 1))
+    applied = sketch("[PATCH v2] cache", 2, state=State.DECIDED, series=Series("cache", 2, 1))
+    (entry,) = digest_of(reviewed, applied).discussions
+    assert (entry.outcome.state, entry.outcome.proof.text) == (State.DECIDED, sentence(applied, 1))
+    assert entry.exchanges[0].turns[0].text == sentence(reviewed, 0)
+
+
 def test_a_new_thread_has_no_recap():
     assert digest_of(sketch("Cache", 12)).discussions[0].recap is None
 
@@ -81,7 +101,7 @@ def test_a_standing_is_never_claimed_without_its_sentence():
 
 def test_a_vote_shows_its_count_in_a_summary_and_in_a_line():
     rendered = copy_of(News((sketch("A", 9, votes=Votes(7, 1)), sketch("B", 3, votes=Votes(2, 0))))).rendered
-    for part in (rendered.text, rendered.html):
+    for part in (unwrapped(rendered.text), unwrapped(rendered.html.replace("&nbsp;", " "))):
         assert "7 for, 1 against" in part
         assert "2 for, 0 against" in part
 

@@ -45,7 +45,7 @@ def test_every_message_is_accounted_for_within_the_size(news, muted, lifted, len
     focus = Focus(muted, tuple((index, Lift(Reason.FOLLOWED)) for index in lifted - muted))
     copy = copy_of(news, focus, length, format, thresholds={"max_bytes": limit}, language=language)
     if copy is None:
-        assert muted
+        assert muted and not news.unreadable
         return
     assert encoded_size(copy.rendered.text, copy.rendered.html) <= limit
     assert accounted_for(copy.digest) == news.unreadable + sum(len(one.new_ids) for one in news.threads)
@@ -68,3 +68,7 @@ def test_a_template_too_large_for_any_digest_is_named_as_the_cause(tmp_path):
     (tmp_path / "digest.txt").write_text("padding\n" * 20_000)
     with pytest.raises(DigestbotError, match="max_bytes"):
         copy_of(News((sketch("News"),)), top={"templates": str(tmp_path)})
+
+
+def test_a_period_whose_only_message_was_unreadable_is_not_passed_over_in_silence():
+    assert "1 message could not be read" in copy_of(News((), unreadable=1)).rendered.text

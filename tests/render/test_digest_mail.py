@@ -44,7 +44,9 @@ def test_a_line_break_or_terminal_control_in_a_subject_goes_no_further():
 
 @pytest.mark.parametrize("secret", ["writer1@example.org", "dev-k3x9w2q7fh"])
 def test_no_posters_address_and_no_intake_address_shows_or_hides_in_a_link(secret):
-    news, _ = everywhere("Mail writer1@example.org or DEV-k3x9w2q7fh@example.org")
+    news, _ = everywhere(
+        "Mail writer1@example.org or DEV-k3x9w2q7fh@example.org (dev-k3x9w2q7fh%40example.org)"
+    )
     rendered = copy_of(news, intake="dev-k3x9w2q7fh@example.org").rendered
     everything = (rendered.subject + rendered.text + rendered.html).lower()
     assert secret not in everything
