@@ -37,7 +37,8 @@ def clusterings(vectors: ThreadVectors, model: Model | None = None) -> dict[str,
         "k-means": KMeans(usual, n_init=1, random_state=0).fit_predict(rows),
     }
     first = cluster_sentences(count, links, on_overlap=True)
-    as_many = KMeans(len(np.unique(first)), init="random", n_init=1, random_state=0)
+    distinct = len({row.tobytes() for row in rows.toarray().round(6)})
+    as_many = KMeans(min(len(np.unique(first)), distinct), init="random", n_init=1, random_state=0)
     labels["k-means, as many as RRCluster1"] = as_many.fit_predict(rows)
     return {name: _centroids(rows, found) for name, found in labels.items()} | {
         "RRCluster1": first,

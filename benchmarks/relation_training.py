@@ -41,7 +41,8 @@ class Examples:
 
     def only(self, chosen: np.ndarray) -> "Examples":
         kinds = (self.features.ratios, self.features.bits)
-        features = Features(*({name: rows[:, chosen] for name, rows in kind.items()} for kind in kinds))
+        ratios, bits = ({name: rows[:, chosen] for name, rows in kind.items()} for kind in kinds)
+        features = Features(ratios, bits, self.features.opposed[chosen])
         return Examples(features, self.relations[chosen], self.folds[chosen])
 
 
@@ -91,7 +92,7 @@ def predict_held_out(examples: Examples, models: Sequence[Model]) -> tuple[np.nd
     for fold, model in enumerate(models):
         held_out = examples.folds == fold
         features = examples.only(held_out).features
-        as_labelled[held_out] = strongest(margins(features, model))
+        as_labelled[held_out] = strongest(margins(features, model), features.opposed)
         undirected[held_out] = either_way(features, model)[0]
     return as_labelled, undirected
 

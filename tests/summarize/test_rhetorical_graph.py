@@ -69,6 +69,10 @@ def test_the_sentence_that_subsumes_another_stands_for_both():
     assert clusters(2, [(1, 0, Relation.SUBSUMPTION)]) == [1, 1]
 
 
+def test_a_fragment_that_many_sentences_subsume_does_not_stand_for_them():
+    assert clusters(3, [(1, 0, Relation.SUBSUMPTION), (2, 0, Relation.SUBSUMPTION)]) == [1, 1, 1]
+
+
 @given(st.lists(st.tuples(st.integers(0, 7), st.integers(0, 7), st.sampled_from(Relation))), st.booleans())
 def test_the_clusters_are_stable_and_each_holds_its_centroid(links, on_overlap):
     links = [link for link in links if link[0] != link[1]]

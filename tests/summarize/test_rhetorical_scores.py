@@ -44,7 +44,9 @@ def test_a_margin_is_the_bias_and_the_weights_of_the_bins_that_are_set():
 
 
 def test_the_strongest_relation_whose_svm_says_yes_wins_and_failing_that_the_nearest():
-    found = strongest(np.array([[-1, 0.1, -1, 0.9, -1, -1, -1], [-1, -1, -1, -0.5, -0.2, -1, -1]]))
+    found = strongest(
+        np.array([[-1, 0.1, -1, 0.9, -1, -1, -1], [-1, -1, -1, -0.5, -0.2, -1, -1]]), np.zeros(2, dtype=bool)
+    )
     assert found.tolist() == [Relation.SUBSUMPTION, Relation.CHANGE_OF_TOPICS]
 
 
@@ -66,6 +68,13 @@ def test_the_shipped_model_knows_a_repetition_an_addition_and_a_stranger():
     )
     assert link(CLAIM, longer) == (1, Relation.SUBSUMPTION)
     assert link(CLAIM, "Let us meet for lunch next week.")[1] == Relation.NONE
+
+
+@pytest.mark.parametrize("denial", ["never rejects", "doesn’t reject", "cannot reject", "does NOT reject"])
+def test_a_denial_is_no_repetition_of_what_it_denies(denial):
+    denied = CLAIM.replace("rejects", denial)
+    assert link(CLAIM, denied)[1] > Relation.OVERLAP
+    assert link(denied, denied)[1] == Relation.IDENTITY
 
 
 def test_a_repeated_point_leads_and_its_repetition_comes_last():

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from digestbot.summarize.matrices import Indices, Vector
 from digestbot.summarize.rhetorical.features import Features, pair_features
 from digestbot.summarize.rhetorical.grammar import read_grammar
-from digestbot.summarize.rhetorical.relations import DIRECTED, Links
+from digestbot.summarize.rhetorical.relations import DIRECTED, Links, Relation
 
 WEIGHTS = Path(__file__).with_name("weights.npz")
 
@@ -48,17 +48,19 @@ def margins(features: Features, model: Model) -> Vector:
     return total
 
 
-def strongest(by_relation: Vector) -> Indices:
+def strongest(by_relation: Vector, opposed: NDArray[np.bool_]) -> Indices:
     """For each row of margins, the strongest relation whose SVM says yes. If none does, the nearest to it."""
     says_yes = by_relation > 0
     relations: Indices = np.where(says_yes.any(axis=1), says_yes.argmax(axis=1), by_relation.argmax(axis=1))
+    # A denial has nearly all the words of what it denies. Taken for a repetition, it would be left out.
+    relations[opposed & (relations <= Relation.SUBSUMPTION)] = Relation.CHANGE_OF_TOPICS
     return relations
 
 
 def either_way(features: Features, model: Model) -> tuple[Indices, NDArray[np.bool_]]:
     """Each pair's strongest relation in its two directions, and whether that runs from S2 to S1."""
     forward, backward = margins(features, model), margins(features.turned(), model)
-    relations = strongest(np.maximum(forward, backward))
+    relations = strongest(np.maximum(forward, backward), features.opposed)
     return relations, np.isin(relations, DIRECTED) & (backward > forward)[
         np.arange(len(relations)), relations
     ]

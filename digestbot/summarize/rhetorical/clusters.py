@@ -15,11 +15,11 @@ def cluster_sentences(count: int, links: Links, *, on_overlap: bool) -> Indices:
     """
     members = _neighbours(count, links, Relation.OVERLAP if on_overlap else Relation.ELABORATION)
     similar = _neighbours(count, links, Relation.ELABORATION)
-    # Between clusters of one size, the centroid that says all that another says stands for both.
-    subsumed = np.bincount(links.targets[links.relations == Relation.SUBSUMPTION], minlength=count)
+    # A subsumed sentence waits: many sentences subsume a fragment, which must not stand for them all.
+    subsumed = np.isin(np.arange(count), links.targets[links.relations == Relation.SUBSUMPTION])
     sizes = np.array([len(linked) for linked in members])
     centroids: dict[int, int] = {}
-    for centroid in np.lexsort((subsumed, -sizes)).tolist():
+    for centroid in np.lexsort((-sizes, subsumed)).tolist():
         if centroid in centroids:
             continue
         for merged in [centroid, *(other for other in similar[centroid] if other not in centroids)]:

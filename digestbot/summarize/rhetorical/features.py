@@ -36,16 +36,15 @@ class Features:
 
     ratios: dict[str, Levels]
     bits: dict[str, Levels]
+    opposed: NDArray[np.bool_]  # whether just one of the two denies something
 
     @property
     def levels(self) -> dict[str, Levels]:
         return self.ratios | self.bits
 
     def turned(self) -> "Features":
-        ratios, bits = (
-            {name: rows[::-1] for name, rows in kind.items()} for kind in (self.ratios, self.bits)
-        )
-        return Features(ratios, bits)
+        ratios = {name: rows[::-1] for name, rows in self.ratios.items()}
+        return Features(ratios, {name: rows[::-1] for name, rows in self.bits.items()}, self.opposed)
 
 
 def bins(values: Vector) -> Levels:
@@ -88,7 +87,9 @@ def pair_features(sentences: Sequence[Grammar], first: Indices, second: Indices)
     }
     bits = {name: rows > rows[::-1] for name, rows in compared.items()}
     bits["quoted speech"] = np.array([s.quotes for s in sentences])[both]
+    denies = np.array([s.denies for s in sentences])
     return Features(
         {name: bins(np.asarray(rows)) for name, rows in ratios.items()},
         {name: rows.astype(np.int8) for name, rows in bits.items()},
+        opposed=denies[first] != denies[second],
     )

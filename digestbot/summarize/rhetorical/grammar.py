@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from digestbot.mail.words import stemmed_words
-from digestbot.summarize.rhetorical.wordlists import CONJUNCTION, ENTITY_NOUNS
+from digestbot.summarize.rhetorical.wordlists import CONJUNCTION, DENIAL, ENTITY_NOUNS
 
 # Bounds the search for a common substring, which is quadratic in the length of a sentence.
 _MOST_WORDS = 120
@@ -32,6 +32,7 @@ class Grammar:
     entities: tuple[str, ...]
     conjunctions: int
     quotes: bool
+    denies: bool
 
 
 def read_grammar(text: str, language: str) -> Grammar:
@@ -64,6 +65,7 @@ def read_grammar(text: str, language: str) -> Grammar:
         ),
         conjunctions=len(CONJUNCTION.findall(" ".join(words))) if english else 0,
         quotes=bool(_QUOTATION_MARK.search(text)),
+        denies=english and bool(DENIAL.search(text.lower())),
     )
 
 

@@ -11,6 +11,8 @@ _CONJUNCTIONS = (
 )  # fmt: skip
 CONJUNCTION = re.compile(rf"\b(?:{'|'.join(_CONJUNCTIONS)})\b")
 
+DENIAL = re.compile(r"\b(?:not|no|never|cannot|none|nothing|neither|nor)\b|n['’]t\b")
+
 # Common nouns of the kinds that the paper's Table 2 takes from FrameNet.
 _ENTITY_NOUNS = {
     "person": """person people man men woman women lady boy girl child children friend father mother sister
