@@ -18,7 +18,12 @@ class Action(IntEnum):
     FOLLOW = 3
     THREAD = 4
     ASK_SETTINGS = 5
-    BOUNCE = 6  # the target is an edition's id
+    BOUNCE = 6  # the target is an edition's id, or 0 for a notice
+    CONFIRM = 7  # the target is a request's id
+    SETTINGS = 8  # the target is the time of issue
+    UNMARK = 9  # ends a mute or a follow; the target is a message's number
+    REJOIN = 10  # undoes one leaving, whose time is the target
+    ADMIT = 11  # the admin's answer to one request to join, whose time is the target
 
 
 @dataclass(frozen=True, slots=True)

@@ -7,9 +7,9 @@ from datetime import datetime
 from functools import cache
 from zoneinfo import ZoneInfo
 
-from digestbot.digest.due import schedule_of, zone_of
+from digestbot.digest.due import first_moment, zone_of
 from digestbot.digest.edition import Edition
-from digestbot.digest.focus import focus_for
+from digestbot.digest.focus import FocusIndex
 from digestbot.model.digest import Focus, Rendered
 from digestbot.model.letter import Letter
 from digestbot.model.news import News
@@ -42,31 +42,30 @@ class Composer:
         """
         with self.site.database.read() as db:
             waiting = outbox.readers_with_digest_waiting(db)
+        public = self.mailing_list.public
         start_of = cache(self._position_before)
         groups: dict[tuple[int, int | None], list[Reader]] = defaultdict(list)
         for reader in readers:
-            if reader.id not in waiting:
-                after = start_of(self._first_moment(reader)) if reader.position is None else reader.position
+            if reader.id not in waiting and (public or not reader.unvetted):
+                after = reader.position
+                if after is None:
+                    after = start_of(first_moment(reader, self.mailing_list.settings, self.now))
                 groups[after, reader.position].append(reader)
         return sum(self._compose_range(after, group, progress) for (after, _), group in groups.items())
 
-    def preview(self, after: int | None, length: Length) -> Rendered | None:
-        """The digest above the position `after`, or of the last period. Its links do nothing."""
+    def preview(self, after: int | None, length: Length, links: Links | None = None) -> Rendered | None:
+        """The digest above the position `after`, or of the last period. Without `links`, they do nothing."""
         settings = self.mailing_list.settings
         span = self._span(
             self._position_before(self.now - settings.schedule.length) if after is None else after
         )
         if not span:
             return None
-        links = Links(
+        links = links or Links(
             self.site.config, settings, lambda action, target: self.site.signer.sign(Grant(action, 0))
         )
         edition = self._edition(self.news_in(span.after, span.upto), span)
         return edition.render(Focus(), length, Format.HTML, links, settings.zone)
-
-    def _first_moment(self, reader: Reader) -> datetime:
-        """A first digest covers the last period, and all since the reader joined."""
-        return min(reader.since, self.now - schedule_of(reader, self.mailing_list.settings).length)
 
     def _position_before(self, moment: datetime) -> int:
         with self.site.database.read() as db:
@@ -105,6 +104,7 @@ class Composer:
         news = self.news_in(span.after, span.upto)
         edition = self._edition(news, span)
         links = Links(config, settings, stand_in)
+        focuses = FocusIndex(news)
 
         @cache
         def form(focus: Focus, length: Length, format_: Format, zone: ZoneInfo) -> tuple[bytes, Body] | None:
@@ -121,7 +121,7 @@ class Composer:
                 interests = interests_of(db, [reader.id for reader in batch])
             found = {}
             for reader in batch:
-                focus = focus_for(news, interests[reader.id], reader.address)
+                focus = focuses.focus_for(interests[reader.id], reader.address)
                 if theirs := form(focus, reader.length, reader.format, zone_of(reader, settings)):
                     found[reader.id] = theirs
             return found

@@ -22,6 +22,11 @@ def zone_of(who: Reader | Timetable, settings: ListSettings) -> ZoneInfo:
     return ZoneInfo(who.timezone or settings.timezone)
 
 
+def first_moment(reader: Reader, settings: ListSettings, now: datetime) -> datetime:
+    """A first digest covers the last period, and all since the reader joined."""
+    return min(reader.since, now - schedule_of(reader, settings).length)
+
+
 def is_due(who: Reader | Timetable, settings: ListSettings, now: datetime) -> bool:
     return who.served < schedule_of(who, settings).latest(now, zone_of(who, settings))
 

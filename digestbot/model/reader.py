@@ -15,6 +15,9 @@ class ReaderState(StrEnum):
     REMOVED = "removed"  # by the admin or the roster
 
 
+SUBSCRIBED = (ReaderState.ACTIVE, ReaderState.PAUSED, ReaderState.SUSPENDED)
+
+
 class Length(StrEnum):
     SHORT = "short"
     NORMAL = "normal"
@@ -40,6 +43,8 @@ class Reader:
     length: Length = Length.NORMAL
     format: Format = Format.HTML
     by_roster: bool = False  # admitted as a member of the list, and not by the admin
+    unvetted: bool = False  # joined while the list was public, so nobody has admitted them
+    barred: bool = False  # removed by the admin, which the roster does not overrule
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,5 +1,6 @@
 """The headers of outgoing mail. Text from a post or a reader stays inside its own header."""
 
+import re
 import secrets
 from datetime import datetime
 from email.header import Header
@@ -35,8 +36,15 @@ def common_headers(config: Config, name: str, subject: str, kind: str, now: date
     return _joined(lines) + text_header("Subject", subject)
 
 
-def recipient_headers(config: Config, recipient: str) -> bytes:
-    return _joined((f"To: {recipient}", f"Message-ID: <{secrets.token_hex(12)}@{config.domain}>"))
+def recipient_headers(config: Config, recipient: str, kind: str = "digest") -> bytes:
+    """The Message-ID names the `kind`, so that a reply shows what it answers."""
+    return _joined((f"To: {recipient}", f"Message-ID: <{kind}.{secrets.token_hex(12)}@{config.domain}>"))
+
+
+def kind_of_own_id(config: Config, message_id: str) -> str | None:
+    """The kind of mail that has this Message-ID, if it is one of digestbot's."""
+    found = re.fullmatch(rf"([a-z]+)\.[0-9a-f]{{24}}@{re.escape(config.domain)}", message_id.lower())
+    return found[1] if found else None
 
 
 def list_headers(config: Config, settings: ListSettings) -> bytes:

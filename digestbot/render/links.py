@@ -35,25 +35,29 @@ class Links:
         return self._page(f"thread/{number}") or self.archived(first)
 
     def archived(self, post: Post) -> str | None:
-        if pattern := self.list_settings.archive_url:
+        if pattern := self.list_settings.archive_pattern:
             digest = hashlib.sha1(post.id.encode(), usedforsecurity=False).digest()
             return pattern.format(message_id=quote(post.id, safe="@"), hash=base64.b32encode(digest).decode())
         return post.archive_url or None
 
     def mute(self, number: int) -> str | None:
-        return self._act(Action.MUTE, number, "mute")
+        return self.act(Action.MUTE, number, "mute")
 
     def follow(self, number: int) -> str | None:
-        return self._act(Action.FOLLOW, number, "follow")
+        return self.act(Action.FOLLOW, number, "follow")
 
     def whole_thread(self, number: int) -> str | None:
-        return self._act(Action.THREAD, number, "thread")
+        return self.act(Action.THREAD, number, "thread")
 
     def unsubscribe(self) -> str | None:
-        return self._act(Action.UNSUBSCRIBE, 0, "unsubscribe")
+        return self.act(Action.UNSUBSCRIBE, 0, "unsubscribe")
 
     def settings(self) -> str | None:
-        return self._act(Action.ASK_SETTINGS, 0, "settings")
+        return self.act(Action.ASK_SETTINGS, 0, "settings")
+
+    def settings_page(self, issued: int) -> str | None:
+        """It opens the reader's settings by itself, so it never stands in a digest."""
+        return self._page(f"settings/{self.token(Action.SETTINGS, issued)}") if self.token else None
 
     def by_web(self, action: Action, target: int) -> str | None:
         return self._page(f"do/{self.token(action, target)}") if self.token else None
@@ -66,7 +70,7 @@ class Links:
             return mailto(signed_address(self.config.address, token), subject=command)
         return mailto(self.config.address, subject=f"{command} {token}")
 
-    def _act(self, action: Action, target: int, command: str) -> str | None:
+    def act(self, action: Action, target: int, command: str) -> str | None:
         return self.by_web(action, target) or self.by_mail(action, target, command)
 
     def _page(self, path: str) -> str | None:

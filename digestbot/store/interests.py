@@ -3,10 +3,12 @@
 from collections import defaultdict
 from collections.abc import Collection
 
-from sqlalchemy import Boolean, Column, Connection, ForeignKey, Table, Text, select
+from sqlalchemy import Boolean, Column, Connection, ForeignKey, Table, Text, delete, select
 
 from digestbot.model.reader import Interests
-from digestbot.store.columns import Id, chunks, metadata
+from digestbot.store.columns import Id, chunks, metadata, upsert
+from digestbot.store.families import parsed
+from digestbot.store.messages import messages
 from digestbot.store.readers import readers
 
 marks = Table(
@@ -40,3 +42,28 @@ def interests_of(db: Connection, reader_ids: Collection[int]) -> defaultdict[int
         for id_ in {*muted, *followed, *watched}
     }
     return defaultdict(Interests, found)
+
+
+def set_mark(db: Connection, reader_id: int, number: int, *, muted: bool) -> None:
+    statement = upsert(db, marks).values(reader_id=reader_id, number=number, muted=muted)
+    db.execute(statement.on_conflict_do_update(index_elements=list(marks.primary_key), set_={"muted": muted}))
+
+
+def drop_marks(db: Connection, reader_id: int, numbers: Collection[int]) -> None:
+    for some in chunks(numbers):
+        db.execute(delete(marks).where(marks.c.reader_id == reader_id, marks.c.number.in_(some)))
+
+
+def add_watch(db: Connection, reader_id: int, word: str) -> None:
+    db.execute(upsert(db, watches).on_conflict_do_nothing(), {"reader_id": reader_id, "word": word})
+
+
+def drop_watch(db: Connection, reader_id: int, word: str) -> None:
+    db.execute(delete(watches).where(watches.c.reader_id == reader_id, watches.c.word == word))
+
+
+def parsed_mail(db: Connection, list_id: int, numbers: Collection[int]) -> dict[int, bytes]:
+    """Those of the marked messages that are this list's and are in the index, each as JSON."""
+    query = select(parsed.c.number, parsed.c.mail).join(messages).where(messages.c.list_id == list_id)
+    rows = (row for some in chunks(numbers) for row in db.execute(query.where(parsed.c.number.in_(some))))
+    return {row.number: row.mail for row in rows}

@@ -82,6 +82,13 @@ class Backlog:
     error: str | None  # the latest reason for which one of them was deferred
 
 
+@dataclass(frozen=True, slots=True)
+class Refusal:
+    reader_id: int | None
+    edition_id: int | None
+    reply: str
+
+
 def enqueue(db: Connection, letters: Sequence[Letter], now: datetime) -> None:
     add_body = insert(bodies).returning(bodies.c.id)
     body_ids = {body: db.scalar(add_body, {"data": body}) for body in {letter.body for letter in letters}}
@@ -148,6 +155,22 @@ def give_up(db: Connection, queued: Queued, reply: str, now: datetime) -> None:
     db.execute(insert(refusals).values(**about, at=now, reply=reply))
     if letter.reader_id and letter.edition_id:
         take_back(db, letter.reader_id, letter.edition_id)
+
+
+def drop_letters(db: Connection, reader_id: int) -> None:
+    """Removes all that waits for a reader. Should they come back, their next digest covers its news."""
+    dropped = db.scalars(delete(outbox).where(outbox.c.reader_id == reader_id).returning(outbox.c.edition_id))
+    for edition_id in sorted(filter(None, dropped), reverse=True):
+        take_back(db, reader_id, edition_id)
+
+
+def take_refusals(db: Connection) -> list[Refusal]:
+    about = refusals.c["reader_id", "edition_id", "reply"]
+    return [Refusal(*row) for row in db.execute(delete(refusals).returning(*about))]
+
+
+def has_refusals(db: Connection) -> bool:
+    return db.execute(select(refusals.c.id).limit(1)).first() is not None
 
 
 def drop_unused_bodies(db: Connection) -> None:

@@ -15,13 +15,14 @@ from sqlalchemy import (
     Table,
     Text,
     UniqueConstraint,
+    delete,
     func,
     insert,
     select,
     update,
 )
 
-from digestbot.model.reader import Format, Length, Reader, ReaderState
+from digestbot.model.reader import SUBSCRIBED, Format, Length, Reader, ReaderState
 from digestbot.store.columns import Id, Moment, metadata
 from digestbot.store.lists import lists
 
@@ -40,7 +41,10 @@ readers = Table(
     Column("length", Text, nullable=False, default=Length.NORMAL),
     Column("format", Text, nullable=False, default=Format.HTML),
     Column("by_roster", Boolean, nullable=False, default=False),
+    Column("unvetted", Boolean, nullable=False, default=False),
+    Column("barred", Boolean, nullable=False, default=False),
     UniqueConstraint("address", "list_id"),
+    Index(None, "list_id", "unvetted", "state"),
     Index(None, "list_id", "state", "schedule", "timezone", "served"),
     sqlite_autoincrement=True,
 )
@@ -62,6 +66,22 @@ def reader_by_id(db: Connection, reader_id: int) -> Reader | None:
 
 def reader_by_address(db: Connection, list_id: int, address: str) -> Reader | None:
     return next(iter(readers_where(db, readers.c.list_id == list_id, readers.c.address == address)), None)
+
+
+def locked_reader(db: Connection, reader_id: int) -> Reader | None:
+    """The reader, whom no other transaction can change until this one ends."""
+    row = db.execute(select(readers).where(readers.c.id == reader_id).with_for_update()).first()
+    return _reader(row) if row else None
+
+
+def readers_at(db: Connection, address: str) -> list[Reader]:
+    return readers_where(db, readers.c.address == address)
+
+
+def unvetted_readers(db: Connection, list_id: int) -> list[Reader]:
+    return readers_where(
+        db, readers.c.list_id == list_id, readers.c.unvetted, readers.c.state.in_(SUBSCRIBED)
+    )
 
 
 def readers_of(
@@ -86,3 +106,7 @@ def update_reader(db: Connection, reader_id: int, **changes: object) -> Reader:
     """`changes` are fields of Reader."""
     query = update(readers).where(readers.c.id == reader_id).values(changes).returning(readers)
     return _reader(db.execute(query).one())
+
+
+def drop_unconfirmed(db: Connection, before: datetime) -> None:
+    db.execute(delete(readers).where(readers.c.state == ReaderState.UNCONFIRMED, readers.c.since < before))

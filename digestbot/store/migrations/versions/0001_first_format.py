@@ -11,6 +11,14 @@ ID = sa.BigInteger().with_variant(sa.Integer(), "sqlite")
 
 def upgrade() -> None:
     op.create_table(
+        "allowances",
+        sa.Column("key", sa.Text(), nullable=False),
+        sa.Column("used", sa.Integer(), nullable=False),
+        sa.Column("until", sa.DateTime(), nullable=False),
+        sa.PrimaryKeyConstraint("key", name="pk_allowances"),
+    )
+    op.create_index("ix_allowances_until", "allowances", ["until"])
+    op.create_table(
         "bodies",
         sa.Column("id", ID, nullable=False),
         sa.Column("data", sa.LargeBinary(), nullable=False),
@@ -86,6 +94,13 @@ def upgrade() -> None:
     )
     op.create_index("ix_editions_list_id_id", "editions", ["list_id", "id"])
     op.create_table(
+        "erased",
+        sa.Column("list_id", ID, autoincrement=False, nullable=False),
+        sa.Column("messages", ID, nullable=False),
+        sa.ForeignKeyConstraint(["list_id"], ["lists.id"], name="fk_erased_list_id"),
+        sa.PrimaryKeyConstraint("list_id", name="pk_erased"),
+    )
+    op.create_table(
         "families",
         sa.Column("id", ID, autoincrement=False, nullable=False),
         sa.Column("list_id", ID, nullable=False),
@@ -106,6 +121,15 @@ def upgrade() -> None:
         sqlite_with_rowid=False,
     )
     op.create_index("ix_family_keys_family", "family_keys", ["family"])
+    op.create_table(
+        "forgotten",
+        sa.Column("list_id", ID, nullable=False),
+        sa.Column("fingerprint", sa.Text(), nullable=False),
+        sa.Column("keys", sa.Text(), nullable=False),
+        sa.Column("traces", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(["list_id"], ["lists.id"], name="fk_forgotten_list_id"),
+        sa.PrimaryKeyConstraint("list_id", "fingerprint", name="pk_forgotten"),
+    )
     op.create_table(
         "intakes",
         sa.Column("list_id", ID, nullable=False),
@@ -169,6 +193,8 @@ def upgrade() -> None:
         sa.Column("length", sa.Text(), nullable=False),
         sa.Column("format", sa.Text(), nullable=False),
         sa.Column("by_roster", sa.Boolean(), nullable=False),
+        sa.Column("unvetted", sa.Boolean(), nullable=False),
+        sa.Column("barred", sa.Boolean(), nullable=False),
         sa.ForeignKeyConstraint(["list_id"], ["lists.id"], name="fk_readers_list_id"),
         sa.PrimaryKeyConstraint("id", name="pk_readers"),
         sa.UniqueConstraint("address", "list_id", name="uq_readers_address_list_id"),
@@ -178,6 +204,19 @@ def upgrade() -> None:
         "ix_readers_list_id_state_schedule_timezone_served",
         "readers",
         ["list_id", "state", "schedule", "timezone", "served"],
+    )
+    op.create_index("ix_readers_list_id_unvetted_state", "readers", ["list_id", "unvetted", "state"])
+    op.create_table(
+        "bounces",
+        sa.Column("reader_id", ID, nullable=False),
+        sa.Column("edition_id", ID, nullable=False),
+        sa.Column("verdict", sa.Text(), nullable=False),
+        sa.Column("at", sa.DateTime(), nullable=False),
+        sa.Column("reason", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["reader_id"], ["readers.id"], name="fk_bounces_reader_id", ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("reader_id", "edition_id", "verdict", name="pk_bounces"),
     )
     op.create_table(
         "digests",
@@ -249,6 +288,22 @@ def upgrade() -> None:
         ),
         sa.PrimaryKeyConstraint("id", name="pk_refusals"),
     )
+    op.create_table(
+        "requests",
+        sa.Column("id", ID, nullable=False),
+        sa.Column("reader_id", ID, nullable=False),
+        sa.Column("verb", sa.Text(), nullable=False),
+        sa.Column("argument", sa.Text(), nullable=False),
+        sa.Column("made", sa.DateTime(), nullable=False),
+        sa.Column("errand", sa.Boolean(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["reader_id"], ["readers.id"], name="fk_requests_reader_id", ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name="pk_requests"),
+        sqlite_autoincrement=True,
+    )
+    op.create_index("ix_requests_errand", "requests", ["errand"])
+    op.create_index("ix_requests_reader_id", "requests", ["reader_id"])
     op.create_table(
         "set_aside",
         sa.Column("number", ID, autoincrement=False, nullable=False),

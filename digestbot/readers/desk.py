@@ -1,0 +1,85 @@
+"""One transaction's view of the bot, and the mail that it sends. A change and its notice commit together."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+from sqlalchemy import Connection
+
+from digestbot.model.digest import Rendered
+from digestbot.model.letter import Letter
+from digestbot.model.reader import Reader
+from digestbot.render import headers
+from digestbot.render.links import Links
+from digestbot.render.mime import encode_body
+from digestbot.render.notices import render_notice
+from digestbot.store import allowances, outbox
+from digestbot.store.site import MailingList, Site
+from digestbot.tokens import Action, Grant, signed_address
+
+DAY = timedelta(days=1)
+
+
+@dataclass(frozen=True, slots=True)
+class Desk:
+    site: Site
+    db: Connection
+    now: datetime
+
+    def list_of(self, reader: Reader) -> MailingList:
+        return self.site.lists[reader.list_id]
+
+    def token(self, reader: Reader, action: Action, target: int = 0) -> str:
+        return self.site.signer.sign(Grant(action, reader.id, target))
+
+    def links(self, reader: Reader) -> Links:
+        settings = self.list_of(reader).settings
+        return Links(self.site.config, settings, lambda action, target: self.token(reader, action, target))
+
+    def allows(self, key: str, limit: int = 1, period: timedelta = DAY) -> bool:
+        """Counts one use of what `key` names, and says whether it is within the limit."""
+        return allowances.spend(self.db, key, limit, period, self.now)
+
+    def tell(self, reader: Reader, notice: str, *, reply: str | None = None, **values: object) -> None:
+        """Sends a reader `templates/notices/NOTICE.txt`. A reply to it carries the token `reply`."""
+        settings = self.list_of(reader).settings
+        values |= {"list": settings, "links": self.links(reader), "reader": reader}
+        self.post(
+            reader.address, self.render(notice, settings.language, **values), reader=reader, reply=reply
+        )
+
+    def tell_admin(self, subject: str, text: str) -> None:
+        self.post(self.site.config.admin, Rendered(subject, text, None))
+
+    def render(self, notice: str, language: str, **values: object) -> Rendered:
+        config = self.site.config
+        return render_notice(notice, language, config.templates, config=config, Action=Action, **values)
+
+    def post(
+        self,
+        recipient: str,
+        mail: Rendered,
+        *,
+        reader: Reader | None = None,
+        reply: str | None = None,
+        extra_headers: bytes = b"",
+    ) -> None:
+        config = self.site.config
+        # The subject has the token too, for a plain mailbox and for mail programs that ignore Reply-To.
+        subject = f"{mail.subject} [{reply}]" if reply else mail.subject
+        head = headers.common_headers(config, "digestbot", subject, "notice", self.now)
+        head += headers.recipient_headers(config, recipient, "notice") + extra_headers
+        sender, reader_id = config.address, reader.id if reader else None
+        if config.signed_addresses:
+            sender = signed_address(sender, self.site.signer.sign(Grant(Action.BOUNCE, reader_id or 0)))
+            if reply:
+                head += headers.text_header("Reply-To", signed_address(config.address, reply))
+        letter = Letter(sender, recipient, head, encode_body(mail.text).data, reader_id=reader_id)
+        outbox.enqueue(self.db, [letter], self.now)
+
+
+@contextmanager
+def open_desk(site: Site, now: datetime) -> Iterator[Desk]:
+    with site.database.write() as db:
+        yield Desk(site, db, now)

@@ -1,0 +1,123 @@
+"""Signs outgoing mail (RFC 6376), and says what the admin must publish for the signature to count."""
+
+import base64
+import os
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+import dkim
+from cryptography.exceptions import UnsupportedAlgorithm
+from cryptography.hazmat.primitives import serialization
+from cryptography.hazmat.primitives.asymmetric import rsa
+
+from digestbot.config.dkim import DkimSettings
+from digestbot.config.settings import Config
+from digestbot.errors import DigestbotError
+
+_KEY_BITS = 2048
+_FEWEST_BITS = 1024
+_LONGEST_DNS_STRING = 255
+# A name is signed even where the mail lacks it, and From twice, so that nobody on the way can add one.
+_SIGNED = (
+    "from", "from", "to", "subject", "date", "message-id", "reply-to", "mime-version", "content-type",
+    "list-id", "list-post", "list-owner", "list-help", "list-subscribe", "list-unsubscribe",
+    "list-unsubscribe-post",
+)  # fmt: skip
+
+
+@dataclass(frozen=True, slots=True)
+class DnsRecord:
+    name: str
+    text: str
+    purpose: str
+
+    def __str__(self) -> str:
+        """As a line of a zone file."""
+        starts = range(0, len(self.text), _LONGEST_DNS_STRING)
+        strings = " ".join(f'"{self.text[start : start + _LONGEST_DNS_STRING]}"' for start in starts)
+        return f"{self.name}. IN TXT {strings}"
+
+
+def generate_key(path: Path) -> None:
+    """Writes a new private key that only its owner can read. It never replaces a file."""
+    key = rsa.generate_private_key(65537, _KEY_BITS)
+    try:
+        with os.fdopen(os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600), "wb") as file:
+            file.write(_pem(key))
+    except OSError as error:
+        raise DigestbotError(f"{path}: the DKIM key cannot be written: {error.strerror}.") from None
+
+
+def signer_for(config: Config) -> Callable[[bytes], bytes]:
+    """A function from a mail to the mail as it is sent. Raises DigestbotError if the key is unusable."""
+    if not config.dkim:
+        return lambda message: message
+    key = _pem(_private_key(config.dkim))
+    selector, domain = config.dkim.selector.encode(), _signing_domain(config).encode()
+    names = [name.encode() for name in _SIGNED]
+
+    def signed(message: bytes) -> bytes:
+        forms = (b"relaxed", b"relaxed")
+        return (
+            bytes(dkim.sign(message, selector, domain, key, canonicalize=forms, include_headers=names))
+            + message
+        )
+
+    return signed
+
+
+def dns_records(config: Config) -> list[DnsRecord]:
+    """Raises DigestbotError if the key is unusable."""
+    records = []
+    if config.dkim:
+        public = _private_key(config.dkim).public_key()
+        der = public.public_bytes(serialization.Encoding.DER, serialization.PublicFormat.SubjectPublicKeyInfo)
+        name = f"{config.dkim.selector}._domainkey.{_signing_domain(config)}"
+        records.append(DnsRecord(name, f"v=DKIM1; k=rsa; p={base64.b64encode(der).decode()}", "DKIM"))
+    spf = "SPF, unless the domain has it. It must cover the hosts that your relay sends from"
+    return [
+        *records,
+        DnsRecord(config.domain, "v=spf1 mx ~all", spf),
+        DnsRecord(f"_dmarc.{config.domain}", "v=DMARC1; p=none", "DMARC, unless the domain has it"),
+    ]
+
+
+def bulk_sender_gaps(config: Config) -> list[str]:
+    """What the config lacks of Gmail's rules for bulk senders. DNS and the relay's own TLS are not looked at."""
+    gaps = []
+    if not config.dkim:
+        gaps.append("Mail is not signed. Add a [dkim] table with a key_file, unless your relay signs it.")
+    elif not f".{config.domain}".endswith(f".{_signing_domain(config)}"):
+        gaps.append(f"DMARC needs a signature of From's own domain. Set dkim.domain to {config.domain}.")
+    if not (config.dkim and config.web and (config.web.base or "").startswith("https://")):
+        gaps.append("There is no one-click unsubscribe. It needs [dkim], and an https:// url under [web].")
+    return gaps
+
+
+def _signing_domain(config: Config) -> str:
+    return ((config.dkim and config.dkim.domain) or config.domain).lower()
+
+
+def _private_key(settings: DkimSettings) -> rsa.RSAPrivateKey:
+    place = f"dkim.key_file: {settings.key_file}"
+    try:
+        key = serialization.load_pem_private_key(settings.key_file.read_bytes(), None)
+    except OSError as error:
+        raise DigestbotError(f"{place} cannot be read: {error.strerror}.") from None
+    except (ValueError, TypeError, UnsupportedAlgorithm):
+        key = None
+    if not isinstance(key, rsa.RSAPrivateKey) or key.key_size < _FEWEST_BITS:
+        raise DigestbotError(
+            f"{place} is not a private RSA key in PEM, without a passphrase and of {_FEWEST_BITS} bits or more. "
+            f"Make one with `openssl genrsa -out FILE {_KEY_BITS}`."
+        )
+    return key
+
+
+def _pem(key: rsa.RSAPrivateKey) -> bytes:
+    return key.private_bytes(
+        serialization.Encoding.PEM,
+        serialization.PrivateFormat.TraditionalOpenSSL,
+        serialization.NoEncryption(),
+    )
