@@ -22,7 +22,7 @@ Ancestor = int | str
 
 
 def find_ancestors(messages: Sequence[Message]) -> list[Ancestor | None]:
-    """For each of `messages`, which are oldest first: its nearest known ancestor, or its oldest missing one."""
+    """For each message (they are oldest first): its nearest known ancestor, or oldest missing one."""
     holders: defaultdict[str, list[int]] = defaultdict(list)
     for index, message in enumerate(messages):
         holders[message.mail.id].append(index)

@@ -99,7 +99,7 @@ def _files(folder: Path, damage: list[str]) -> Iterator[Path]:
 def _read_file(path: Path, limits: Limits, progress: Progress, in_folder: bool = False) -> Iterator[bytes]:
     piped = str(path) == "-"
     place = "standard input" if piped else str(path)
-    single = path.suffix.lower() == ".eml" or (in_folder and path.parent.name in ("cur", "new"))
+    single = in_folder and path.parent.name in ("cur", "new")
     faults: list[DigestbotError] = []
     try:
         with nullcontext(sys.stdin.buffer) if piped else path.open("rb") as file:
@@ -111,7 +111,7 @@ def _read_file(path: Path, limits: Limits, progress: Progress, in_folder: bool =
                 yield from _but_a_cut_one(
                     split_messages(chain([start], chunks), separator, limits.message_bytes), faults
                 )
-            elif Fields(start).of_mail or (single and in_folder):
+            elif Fields(start).count_usual() > 1 or (in_folder and (single or path.suffix.lower() == ".eml")):
                 yield from _but_a_cut_one(_whole(head, chunks, limits.message_bytes), faults)
             elif start and not faults:
                 packed = head.startswith(_PACKED) or head[257:262] == b"ustar"

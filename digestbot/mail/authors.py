@@ -17,7 +17,7 @@ _DOMAIN = re.compile(r"(?<=\S)(?:@\S*| (?:at|en|@|[\[(]at[\])]) [\w-]+(?:\.|\sdo
 # The R project's archives mask addresses so: "@nn @end|ng |rom ex@mp|e@org".
 _MASKED_DOMAIN = re.compile(r" (?:@end\|ng \|rom|m@iii\S*|@ending from) .*")
 _SURNAME_FIRST = re.compile(
-    r"([^\W\d][\w'’-]*(?: [\w'’-]+)?), ([^\W\d][\w.'’-]*(?: [\w.'’-]+){0,2})( [(\[].*)?"
+    r"([^\W\d][\w'’-]*(?: [\w'’-]+)?), ?([^\W\d][\w.'’-]*(?: [\w.'’-]+){0,2})( [(\[].*)?"
 )
 _NOT_A_GIVEN_NAME = re.compile(r"(?i:jr|sr|ii+|iv|ph\.?d|m\.?d|esq|inc|ltd|llc|gmbh|dr|prof)\b|[A-Z]{2,4}$")
 _LIST_POST = re.compile(r"<mailto:([^>?]+)")

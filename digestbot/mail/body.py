@@ -10,11 +10,20 @@ from mailparser.utils import mime_charset, mime_filename
 from digestbot.config.limits import Limits
 from digestbot.mail.fields import Fields
 from digestbot.mail.flowed import unflow, without_armor
+from digestbot.mail.headers import decode_words, header, mailbox, split_mailbox
 from digestbot.mail.html import html_to_text
-from digestbot.mail.limits import past_limit
+from digestbot.mail.limits import check_message, past_limit
+from digestbot.mail.subjects import subject_key
 from digestbot.mail.text import printable, to_text
 
 _CONTENT_FIELDS = ("content-type", "content-transfer-encoding", "content-disposition")
+_BARE_MULTIPART = re.compile(
+    rb"\s*+(?:This (?:is a|message is in) .{0,30}MIME.*+\n(?:.{2,}+\n){0,3})?\s*+"
+    rb'--([^"\\\r\n]{4,70})\r?\n(?i:content-type): '
+)
+_END_OF_HEADER = re.compile(rb"(?:.{0,500}>\r?\n){1,5}(?=Content-Type: )")
+_SOFT_BREAK = re.compile(rb"=(?:20|(?<=[^\n]{70}[^=\n]=))\r?\n")
+_UNENCODED_EQUALS = re.compile(rb"=(?![0-9A-F]{2}|\r?\n|\Z)")
 _SEE_THE_HTML = re.compile(r"\bhtml\b", re.I)
 _LONGEST_STAND_IN = 200
 
@@ -26,19 +35,52 @@ class _PartsOnly(MailParser):  # type: ignore[misc]
         return self
 
 
-def parts_of(raw: bytes, fields: Fields, limits: Limits) -> Message:
+def _parts_of(raw: bytes, fields: Fields, limits: Limits) -> Message:
     head = b"".join(
         b"%s: %s\n" % (name.encode(), fields.get(name)) for name in _CONTENT_FIELDS if name in fields
     )
+    entity = head + b"\n" + raw[fields.body_start :]
+    if not head:
+        entity = _with_lost_header(entity[1:])
+        check_message(entity, limits)
     try:
-        message: Message = _PartsOnly.from_bytes(head + b"\n" + raw[fields.body_start :]).message
+        message: Message = _PartsOnly.from_bytes(entity).message
     except MailParserRecursionError:
         raise past_limit("mime_depth", "The message's MIME parts nest too deep", limits) from None
     return message
 
 
-def body_of(message: Message, limits: Limits) -> str:
-    return _text(message, limits).rstrip().lstrip("\n")
+def _with_lost_header(body: bytes) -> bytes:
+    """Pipermail once dropped the MIME fields and kept the body as it was. Majordomo pushed them into it."""
+    if multipart := _BARE_MULTIPART.match(body):
+        return b'Content-Type: multipart/mixed; boundary="%s"\n\n%s' % (multipart[1], body)
+    if fragment := _END_OF_HEADER.match(body):
+        return body[fragment.end() :]
+    if len(_SOFT_BREAK.findall(body)) > 1 and body.isascii() and not _UNENCODED_EQUALS.search(body):
+        return b"Content-Transfer-Encoding: quoted-printable\n\n" + body
+    return b"\n" + body
+
+
+def body_of(raw: bytes, fields: Fields, limits: Limits) -> str:
+    """Plain text with LF line ends, without attachments and attached messages."""
+    message = _parts_of(raw, fields, limits)
+    return _text(_unwrapped(message, fields) or message, limits).rstrip().lstrip("\n")
+
+
+def _unwrapped(message: Message, fields: Fields) -> Message | None:
+    """Under DMARC, Mailman can send a post as an attachment to a message from "Name via List"."""
+    if not message.is_multipart():
+        return None
+    author, via, _ = mailbox(fields)[0].partition(" via ")
+    for part in [message, *message.get_payload()] if via else ():
+        if isinstance(part, Message) and part.get_content_type() == "message/rfc822" and part.is_multipart():
+            inner = part.get_payload(0)
+            if isinstance(inner, Message) and split_mailbox(str(inner["from"]))[0] == author:
+                same = subject_key(decode_words(str(inner["subject"]))) == subject_key(
+                    header(fields, "subject")
+                )
+                return inner if same and part.get_content_disposition() != "attachment" else None
+    return None
 
 
 def _text(part: Message, limits: Limits) -> str:

@@ -1,6 +1,8 @@
 """What the text of two messages says about whether one answers the other."""
 
 import re
+from dataclasses import replace
+from datetime import timedelta
 from itertools import islice
 
 from digestbot.mail.language import detect_language
@@ -19,8 +21,11 @@ _QUOTE_BELOW = re.compile(
     re.M,
 )
 _SIGNATURE = re.compile(r"^(?:> ?)*+(?:-- ?|_{20,})$", re.M)
-_RENAMED = re.compile(r"\b(?:was|war|era|était|wasRe)\b ?(?::|re\b)|[(\[]was\b", re.I)
+_RENAMED = re.compile(r"\b(?:was|war|era|était)\b ?(?::|re\b)|[(\[]was\b", re.I)
 _FEWEST_TERMS = 4
+_FEWEST_SHARED = 3
+_SHORTEST_QUOTE = 8  # characters
+_SOON = timedelta(days=2)
 
 Runs = set[tuple[str, ...]]
 
@@ -48,7 +53,7 @@ def written_runs(mail: Mail) -> Runs:
 
 
 def is_new_question(mail: Mail, parent: Mail, boilerplate: frozenset[str], overlap: float) -> bool:
-    """Whether its author pressed Reply only to get the list's address: new subject, nothing quoted or shared."""
+    """Whether Reply was pressed only for the list's address: new subject, nothing quoted or shared."""
     if mail.subject == parent.subject or mail.kind is not Kind.POST or parent.kind.hidden:
         return False
     new, old = subject_key(mail.subject), subject_key(parent.subject)
@@ -58,17 +63,40 @@ def is_new_question(mail: Mail, parent: Mail, boilerplate: frozenset[str], overl
         return False
     if quoted_runs(mail) & _runs(parent.body[:_READ_CHARACTERS]):
         return False
+    marked = _MARKED_LINE.findall(mail.body[:_READ_CHARACTERS])[:20]
+    if any(line.strip() in parent.body[:_READ_CHARACTERS] for line in marked if len(line) > _SHORTEST_QUOTE):
+        return False
     language = detect_language([mail.body, parent.body])
-    new_subject, old_subject = (set(terms(bare_subject(m.subject), language)) for m in (mail, parent))
+    new_subject, old_subject = (_subject_terms(one, language) for one in (mail, parent))
     if 2 * len(new_subject & old_subject) >= min(len(new_subject), len(old_subject)) > 0:
         return False
-    own, said = (derive(m, Earlier(), boilerplate, language) for m in (mail, parent))
-    if any(
-        mail_line.strip() in parent.body
-        for mail_line in _MARKED_LINE.findall(mail.body)[:20]
-        if len(mail_line) > 8
-    ):
+    if 2 * len(new_subject.intersection(terms(parent.body[:_READ_CHARACTERS], language))) > len(new_subject):
         return False
-    asked = new_subject.union(*(sentence.terms for sentence in own.sentences))
-    shared = asked & old_subject.union(terms(said.text[:_READ_CHARACTERS], language))
+    asked = new_subject | _own_terms(mail, boilerplate, language)
+    shared = asked & (old_subject | _own_terms(parent, boilerplate, language))
     return len(asked) >= _FEWEST_TERMS and len(shared) < overlap * len(asked)
+
+
+def is_unmarked_answer(mail: Mail, post: Mail, boilerplate: frozenset[str], overlap: float) -> bool:
+    """Whether a message with the subject of `post` answers it, though it has no "Re:", header or quote.
+
+    It must come soon, from someone else, under a subject too exact for chance, and be about the same things.
+    """
+    if mail.date - post.date > _SOON or mail.author == post.author or post.kind is not Kind.POST:
+        return False
+    language = detect_language([mail.body, post.body])
+    subject = _subject_terms(post, language)
+    if len(subject) < 2 or len(bare_subject(post.subject).split()) < 3:
+        return False
+    answer = _own_terms(mail, boilerplate, language)
+    shared = answer & (subject | _own_terms(post, boilerplate, language))
+    return len(shared) >= max(_FEWEST_SHARED, overlap * len(answer))
+
+
+def _subject_terms(mail: Mail, language: str) -> set[str]:
+    return set(terms(bare_subject(mail.subject), language))
+
+
+def _own_terms(mail: Mail, boilerplate: frozenset[str], language: str) -> set[str]:
+    opening = replace(mail, body=mail.body[:_READ_CHARACTERS])
+    return set(terms(derive(opening, Earlier(), boilerplate, language).text, language))

@@ -2,17 +2,17 @@
 
 import re
 
+_FOLDS = rb"(?:\n[ \t]++\S.*+|\n[ \t]++\r?(?=\n[ \t]++\S))*+"
 # A line of white space alone ends the block too: editors and web archives leave such lines.
-_BLOCK = re.compile(
-    rb"(?:[!-9;-~]++[ \t]*+:.*+(?:\n[ \t]++[^\s].*+|\n[ \t]++\r?(?=\n[ \t]++\S))*+(?:\n|\Z))*+"
-)
+_BLOCK = re.compile(rb"(?:[!-9;-~]++[ \t]*+:.*+%s(?:\n|\Z))*+" % _FOLDS)
 _FIELD = re.compile(rb"^([!-9;-~]++)[ \t]*+:[ \t]*+(.*+(?:\n[ \t].*+)*+)", re.M)
-_PREAMBLE = re.compile(rb"(?:\xef\xbb\xbf)?(?:\r?\n)*+(?:>?From [^:\n].*+\n)?")
+_PREAMBLE = re.compile(rb"(?:\xef\xbb\xbf)?(?:\r?\n)*+(?:>?From ++[^:\n].*+\n)?")
 _BLANK_LINE = re.compile(rb"[ \t]*+\r?\n")
 _BROKEN_FOLD = re.compile(
-    rb"(?:[^\s].*+\n){1,3}?(?=(?i:content-type|subject|from|date|message-id|mime-version):)"
+    rb"(?:(?!--)[ \t]*+\S.*+\n){1,5}?"
+    rb"(?=(?i:\w++-[\w-]++|subject|from|to|cc|date|received|sender|references) *:)"
 )
-_MAIL_FIELDS = frozenset({"from", "date", "message-id", "subject", "received", "to", "content-type"})
+_MAIL_FIELDS = ("from", "date", "message-id", "subject", "received", "to", "references", "content-type")
 
 
 class Fields:
@@ -23,10 +23,8 @@ class Fields:
             start = _end(_PREAMBLE, raw, 0)
         end = _end(_BLOCK, raw, start)
         # A mailer that folds a long field without indenting it has not ended the block.
-        while end > start and (stray := _BROKEN_FOLD.match(raw, end)) and not raw.startswith(b"--", end):
-            if (further := _end(_BLOCK, raw, stray.end())) == end:
-                break
-            end = further
+        while end > start and (stray := _BROKEN_FOLD.match(raw, end)):
+            end = _end(_BLOCK, raw, stray.end())
         self.size = end - start
         self.body_start = _end(_BLANK_LINE, raw, end)
         self._values: dict[bytes, list[bytes]] = {}
@@ -49,10 +47,9 @@ class Fields:
         """The first value in lower case, for a field that only programs read."""
         return self.get(name).decode("latin-1").lower()
 
-    @property
-    def of_mail(self) -> bool:
-        """Whether this is mail, and not just some text that starts with a word and a colon."""
-        return any(name in self for name in _MAIL_FIELDS)
+    def count_usual(self) -> int:
+        """How many of mail's usual fields there are. Other text, too, may start with a word and a colon."""
+        return sum(name in self for name in _MAIL_FIELDS)
 
 
 def _end(pattern: re.Pattern[bytes], raw: bytes, start: int) -> int:

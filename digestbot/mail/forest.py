@@ -1,4 +1,4 @@
-"""Puts messages into trees: by their headers, then by subject and text where the headers mislead or say nothing."""
+"""Puts messages into trees: by their headers, and by subject and text where those mislead or say nothing."""
 
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
@@ -8,7 +8,7 @@ from functools import lru_cache
 
 from digestbot.config.threading import ThreadingThresholds
 from digestbot.mail.ancestry import find_ancestors
-from digestbot.mail.evidence import is_new_question, quoted_runs, written_runs
+from digestbot.mail.evidence import is_new_question, is_unmarked_answer, quoted_runs, written_runs
 from digestbot.mail.links import CLOCK_SKEW, may_join_by_subject
 from digestbot.mail.repeats import Message
 from digestbot.mail.subjects import clean_subject, has_reply_prefix, leading_tags, subject_key
@@ -97,15 +97,23 @@ class Forest:
         )
         if shared >= _FEWEST_RUNS:
             parent = -parent
-        elif not self.replies[index]:
+        elif not self.replies[index] and not (earlier and self._answers(index, earlier)):
             return
         elif earlier:
-            latest = self._leader(earlier[-1])
-            parent = next(other for other in earlier if self._leader(other) == latest)
+            parent = self._opener(earlier)
         else:
             parent = later[0]
         self._unite(index, parent)
         self.parents[index], self.replies[index] = parent, True
+
+    def _opener(self, earlier: list[int]) -> int:
+        """The first of these messages in the thread that was last written to."""
+        latest = self._leader(earlier[-1])
+        return next(other for other in earlier if self._leader(other) == latest)
+
+    def _answers(self, index: int, earlier: list[int]) -> bool:
+        post, overlap = self.mails[self._opener(earlier)], self._thresholds.new_question_overlap
+        return is_unmarked_answer(self.mails[index], post, self._habits.boilerplate, overlap)
 
     def _may_adopt(self, other: int, index: int) -> bool:
         if self._leader(other) == self._leader(index):

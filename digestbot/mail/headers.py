@@ -62,7 +62,9 @@ def _undecoded(fields: Fields, name: str) -> str:
     if value.isascii() and b"\x1b" not in value:
         return value.decode()
     charset = _CHARSET.search(fields.token("content-type"))
-    return to_text(value, charset[1] if charset else "")
+    declared = charset[1] if charset else ""
+    # RFC 6532 has raw headers in UTF-8. Older mailers use the body's character set.
+    return to_text(value, declared) if value.isascii() else to_text(value, "utf-8", declared)
 
 
 def mailboxes(fields: Fields, name: str) -> list[tuple[str, str]]:
@@ -130,7 +132,7 @@ def references(fields: Fields) -> list[str]:
     """The ancestors that a message names, oldest first."""
     named = message_ids(fields.get("references"))
     replied = message_ids(fields.get("in-reply-to"))
-    # Where the two disagree, In-Reply-To is right: mailers that know nothing of References pass it on as it was.
+    # Where the two disagree, In-Reply-To is right: some mailers pass References on as it was.
     if replied and not (named and named[-1] in replied):
         named = [id for id in named if id != replied[0]] + replied[:1]
     ids = list(dict.fromkeys(reversed(named)))[::-1]

@@ -1,6 +1,7 @@
 """HTML mail as plain text, with its quotes marked by ">"."""
 
 import re
+from collections import Counter
 from dataclasses import dataclass, replace
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
@@ -42,6 +43,7 @@ _DEEPEST_MARK = 20
 class _Setting:
     quotes: int = 0
     preformatted: bool = False
+    signature: bool = False
 
 
 class _Lines:
@@ -128,9 +130,15 @@ def _enter(node: LexborNode, outer: _Setting, lines: _Lines) -> list[tuple[Lexbo
     ):
         lines.end_block(outer, gap=True)
         lines.below_header = 1
-    if _SIGNATURE_CLASSES.intersection(classes) and _starts_unmarked_signature(node, lines):
+    if (
+        _SIGNATURE_CLASSES.intersection(classes)
+        and not outer.signature
+        and _starts_unmarked_signature(node, lines)
+    ):
         lines.write("--", outer)
         lines.end_line(outer)
+    if _SIGNATURE_CLASSES.intersection(classes):
+        inner = replace(inner, signature=True)
     if tag == "li":
         lines.write("- ", inner)
     elif tag in ("td", "th") and lines.pieces:
@@ -144,10 +152,7 @@ def _is_quote(node: LexborNode, classes: list[str], style: str) -> bool:
         return bool(classes) or not ("40px" in style and re.search(r"border: *none", style))
     if "gmail_quote" in classes:
         # It holds an attribution and a blockquote with answers around it, or else a forwarded message.
-        return (
-            not any(child.tag == "blockquote" for child in node.iter())
-            and node.css_first("blockquote") is None
-        )
+        return not any(near.tag == "blockquote" for child in node.iter() for near in (child, *child.iter()))
     return any(name.endswith(tuple(_QUOTE_CLASSES)) for name in classes)
 
 
@@ -161,18 +166,12 @@ def _check_depth(html: str, limits: Limits) -> None:
     """Counts tags before parsing, because an HTML parser takes quadratic time in the depth."""
     if html.count("<") <= limits.html_depth:
         return
-    opened: list[str] = []
-    counts: dict[str, int] = {}
+    opened: Counter[str] = Counter()
+    depth = 0
     for closing, name in _TAG.findall(html.lower()):
-        if name in _UNCLOSED or "@" in name or ":" in name:
-            continue
-        if not closing:
-            opened.append(name)
-            counts[name] = counts.get(name, 0) + 1
-            if len(opened) > limits.html_depth:
+        if name not in _UNCLOSED and (opened[name] or not closing):
+            step = -1 if closing else 1
+            opened[name] += step
+            depth += step
+            if depth > limits.html_depth:
                 raise past_limit("html_depth", "The message's HTML nests too deep", limits)
-        elif counts.get(name):
-            while True:
-                counts[inner := opened.pop()] -= 1
-                if inner == name:
-                    break

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from digestbot.mail.fields import Fields
-from digestbot.mail.subjects import bare_subject, has_reply_prefix, leading_tags
+from digestbot.mail.subjects import bare_subject, has_prefix, has_reply_prefix, leading_tags
 from digestbot.model.mail import Kind, Mail
 from digestbot.model.thread import Series
 
@@ -28,8 +28,9 @@ _AWAY_NOTICE = re.compile(
     r"|Ich werde ab +\d.{0,30} nicht im B|I will not be reading my mail for a while)",
     re.I | re.S,
 )
-_READ_LATER = re.compile(
-    r"your (?:e?-?mail|message)|(?:when|until|upon|on) (?:I|my) return|ihre (?:nachricht|e?-?mail)", re.I
+_TO_ANY_SENDER = re.compile(
+    r"your (?:e?-?mail|message)|(?:limited|no) access to|\burgent|automat|ihre (?:nachricht|e?-?mail)|dringend",
+    re.I,
 )
 
 _ROBOT_FIELDS = (
@@ -43,10 +44,12 @@ _ROBOT_SUBJECT = re.compile(
     r"|\S+ branch,? \S+,? (?:updated|created|deleted)\.|(?:passed|failed|broken|fixed|errored|still failing): \S+#\d+",
     re.I,
 )
-_ROBOT_TAG = re.compile(r"bug \d+|jira|scm|issue\d+", re.I)
+_ROBOT_TAG = re.compile(r"bug #?\d+|jira|scm|issue\d+", re.I)
 _ROBOT_SENDER = re.compile(
-    r"(?:.*[+._-])?(?:svn|cvs|commits?|jenkins|hudson|buildbot|builds?|bugzilla(?:-daemon)?|syzbot(?:\+\w+)?|bot(?:\+\w+)?)@"
+    r"(?:svn|cvs|commits?|buildbot|bugzilla(?:-daemon)?|syzbot|(?:.*[+._-])?bot)(?:\+\w+)?@"
 )
+_QUOTE_FIRST = re.compile(r"(?:.*+\n){0,3}>")
+_QUOTED_OPENING = re.compile(r"^>|(?:wrote|writes|Original Message-*):?$", re.M)
 _ROBOT_NAME = re.compile(r"\b(?:test robot|buildbot|tracker|build system)$", re.I)
 _COMMIT_BODY = re.compile(r"\s*+Author: .*\nDate: .*\nNew Revision: \d+")
 
@@ -62,7 +65,8 @@ def kind_of(fields: Fields, subject: str, author: str, address: str, body: str) 
         return Kind.AUTO_REPLY
     if _is_from_a_robot(fields, subject, author, address, body):
         return Kind.COMMIT
-    return Kind.PATCH if _patch_tag(subject) and not has_reply_prefix(subject) else Kind.POST
+    answers = has_reply_prefix(subject) or ("in-reply-to" in fields and _QUOTE_FIRST.match(body))
+    return Kind.PATCH if _patch_tag(subject) and not answers else Kind.POST
 
 
 def _forbids_archiving(fields: Fields, body: str) -> bool:
@@ -85,9 +89,12 @@ def _is_auto_reply(fields: Fields, subject: str, body: str) -> bool:
         return True
     if has_reply_prefix(subject):
         return False
-    away = _AWAY_SUBJECT.search(rest)
-    if away and away.start() == 0 and rest[away.end() :].startswith(":") and _READ_LATER.search(body, 0, 400):
-        return True
+    if away := _AWAY_SUBJECT.search(rest):
+        before_a_subject = away.start() == 0 and rest[away.end() :].startswith(":")
+        if (before_a_subject and "in-reply-to" in fields) or (
+            _AWAY_SUBJECT.search(body, 0, 200) and _TO_ANY_SENDER.search(body, 0, 500)
+        ):
+            return True
     return _AUTO_REPLY_SUBJECT.match(rest) is not None
 
 
@@ -99,7 +106,8 @@ def _is_from_a_robot(fields: Fields, subject: str, author: str, address: str, bo
         return True
     if _ROBOT_SENDER.match(address) or _ROBOT_NAME.search(author):
         return True
-    if has_reply_prefix(subject) or "in-reply-to" in fields:
+    # A person's answer keeps the robot's subject, and Pipermail takes its "Re:" away.
+    if has_prefix(subject) or "in-reply-to" in fields or _QUOTED_OPENING.search(body, 0, 400):
         return False
     tagged = any(_ROBOT_TAG.fullmatch(tag) for tag in leading_tags(subject))
     return bool(tagged or _ROBOT_SUBJECT.match(bare_subject(subject)) or _COMMIT_BODY.match(body))
@@ -114,11 +122,12 @@ def _patch_tag(subject: str) -> str:
 
 def series_of(mails: Sequence[Mail]) -> Series | None:
     """The newest version of the series that opens a thread, whose mail is given oldest first."""
-    if mails[0].kind is not Kind.PATCH:
+    if not _patch_tag(mails[0].subject):
         return None
     patches = []
     for mail in mails:
-        if mail.kind is Kind.PATCH:
+        # Where the patch is missing, the first reply's subject says what it was.
+        if mail.kind is Kind.PATCH or mail is mails[0]:
             tag = _patch_tag(mail.subject)
             version, number = _VERSION.search(tag), _NUMBER.search(tag)
             index, total = (int(number[1]), int(number[2])) if number else (1, 1)

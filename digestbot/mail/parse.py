@@ -6,7 +6,7 @@ from datetime import datetime
 from digestbot.config.limits import Limits
 from digestbot.errors import DigestbotError
 from digestbot.mail.authors import author_of
-from digestbot.mail.body import body_of, parts_of
+from digestbot.mail.body import body_of
 from digestbot.mail.dates import UNDATED, date_of
 from digestbot.mail.fields import Fields
 from digestbot.mail.headers import decode_words, header, own_id, references
@@ -26,9 +26,9 @@ def parse(raw: bytes, limits: Limits, arrived: datetime | None = None) -> Mail:
     """`arrived` stands in for a missing or absurd Date. Raises `DigestbotError` past a limit."""
     check_message(raw, limits)
     fields = Fields(raw)
-    if not fields.of_mail:
+    if not fields.count_usual():
         raise DigestbotError("This is not a mail message: it has no From, Date or Subject above its text.")
-    body = body_of(parts_of(raw, fields, limits), limits)
+    body = body_of(raw, fields, limits)
     subject = header(fields, "subject")[:_LONGEST_SUBJECT]
     author, address = author_of(fields)
     id = own_id(fields) or _id_from_content(fields, body)
@@ -58,7 +58,7 @@ def _id_from_content(fields: Fields, body: str) -> str:
 
 
 def _answered_in_digest(subject: str, ancestors: list[str], body: str) -> tuple[str, list[str]]:
-    """A reply to a digest answers the one post whose header it quotes. If it quotes several, nobody can tell."""
+    """A reply to a digest answers the post whose header it quotes, if it quotes just one."""
     subjects = [
         found for found in _QUOTED_SUBJECT.findall(body) if not is_digest_subject(found[:_LONGEST_SUBJECT])
     ]

@@ -48,17 +48,24 @@ def _by_words(mails: list[Mail], boilerplate: frozenset[str]) -> dict[str, list[
     bodies = {_squeezed(mail.body) for mail in mails}
     groups: defaultdict[str, list[Mail]] = defaultdict(list)
     for mail in mails:
-        own = derive(replace(mail, body=_before_footer(mail.body, bodies)), Earlier(), boilerplate, "en")
+        own = derive(
+            replace(mail, body=_unmasked(_before_footer(mail.body, bodies))), Earlier(), boilerplate, "en"
+        )
         groups[f"{mail.kind.hidden} {_squeezed(own.text) or subject_key(mail.subject)}"].append(mail)
     return groups
 
 
+def _unmasked(text: str) -> str:
+    """Without what an archive changes: it masks addresses, and quotes "From "."""
+    return text.replace(" at ", "@").replace(">From ", "From ")
+
+
 def _squeezed(text: str) -> str:
-    return "".join(text.split())
+    return "".join(_unmasked(text).split())
 
 
 def _before_footer(body: str, bodies: set[str]) -> str:
-    """A new list has had no time to teach its footer. But another copy that ends above it shows where it is."""
+    """A new list's footer is not yet learned. But another copy that ends above it shows where it is."""
     for rule in list(_RULE.finditer(body, max(0, len(body) - _LONGEST_FOOTER)))[:5]:
         if _FOOTER_SIGN.search(body, rule.end()) and _squeezed(body[: rule.start()]) in bodies:
             return body[: rule.start()].rstrip()

@@ -21,11 +21,11 @@ _UNSAFE = re.compile(
 )
 
 
-def to_text(data: bytes, charset: str = "") -> str:
+def to_text(data: bytes, *charsets: str) -> str:
     if not data:
         return ""
-    charset = charset.lower()
-    declared = [_SUPERSETS.get(charset, charset)] if re.fullmatch(r"[\w.:-]{1,40}", charset) else []
+    names = [name.lower() for name in charsets if re.fullmatch(r"[\w.:-]{1,40}", name)]
+    declared = [_SUPERSETS.get(name, name) for name in names]
     return UnicodeDammit(data, [*declared, "utf-8", "windows-1252", "latin-1"]).unicode_markup or ""
 
 

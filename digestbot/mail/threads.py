@@ -23,7 +23,7 @@ NO_SUBJECT = "(no subject)"
 def build_threads(
     mails: Sequence[Mail], habits: Habits, thresholds: Thresholds, known: Sequence[Thread] = ()
 ) -> list[Thread]:
-    """Oldest first, and the same for any order of `mails`. Own words are taken from `known` where they hold."""
+    """Oldest first, and the same for any order of `mails`. Own words that hold are taken from `known`."""
     messages = merge_repeats(mails, habits.boilerplate)
     forest = Forest(messages, habits, thresholds)
     reusable = {post.basis: post for thread in known for post in thread.posts}
