@@ -32,7 +32,8 @@ _TIME = re.compile(
 _CLOCK_AND_YEAR = re.compile(r"\d\d\D{1,8}\d\d?:\d\d\b.{0,4}(?::\d\d|GMT|UTC)")
 _ADDRESS = re.compile(r"\w@[\w.]|\w (?:at|en) [\w-]+\.\w+\s?[>)]|@end\|ng")
 _MACHINE_DATED = re.compile(r"\d{4}[-/]\d\d?[-/]\d\d?,? (?:\d\d?:\d\d GMT\S* \w|[^<>]{2,60}<[^<>]+>:?$)")
-_BRACKETED = re.compile(r"\[[A-Z/][^\]]*\]:?$")  # "[Ann, on the release date]"
+_BRACKETED = re.compile(r"\[ ?(?:[A-Z/][^\]]*|me|\S+@\S+)\]:?$")  # "[Ann, on the release date]"
+_NAME_AND_VERB = re.compile(r"[A-Z][a-z]+ (?:\w{1,3}\.? )?[A-Z][\w'-]+ (?:\w+ )?(?:\w+ed|.{0,30}to say):$")
 _IN_MESSAGE = re.compile(r".{3,120} wrote in(?: message)?(?: news:\S+)?$")  # Outlook Express
 _TRACKER = re.compile(
     r"-{3,} ?(?:Comment #\d+ from|Additional Comments? (?:#\d+ )?From) |\S.{0,90}@\S+ changed:$"
@@ -67,7 +68,7 @@ def _attribution_in(above: list[Line]) -> list[Line]:
             or _is_dated(first)
             or _ADDRESS.search(first)
             or first.endswith("<")
-            or "news:" in flow(found)
+            or "news:" in found[0].text[:24]
         )
         if belongs and _introduces(text, alone=start == len(above) - 1):
             found = above[start:]
@@ -104,7 +105,12 @@ def _introduces(text: str, *, alone: bool) -> bool:
         return alone or signs > 0
     if signs and ending in (":", "：") and words <= 22:
         return signs == 2 or _is_dated(text) or words <= 7 or bool(_CLOCK_AND_YEAR.search(text))
-    return alone and ending == ":" and 1 < words <= 3 and looks_like_name(text[:-1])
+    return (
+        alone
+        and ending == ":"
+        and words > 1
+        and bool(_NAME_AND_VERB.match(text) or looks_like_name(text[:-1]))
+    )
 
 
 def attribution_length(lines: Sequence[Line], start: int) -> int:

@@ -49,6 +49,7 @@ _STARTS_AS_CODE = re.compile(
 _LOG_LEVEL = re.compile(r"\[(?:INFO|WARNING|ERROR|DEBUG)\\?\] \\?\[")
 _ENDS_AS_CODE = re.compile(r"(?:[)\]\w\"']\ ?\{|[)\]];|\s\\|\)\ ?->|\*/|%>%|:\d\d\ [+-]\d{4}\)|[=_(].*\w;)$")
 _ASSIGNMENT = re.compile(r"\s*(?:[\w*:<>]+ ){0,2}[\w.$@\[\]\"'*>-]{1,60} ?=[^=]|\s*[\w.:$>-]{1,60}\(")
+_SYNTAX = re.compile(r"\w[(\[]| [-+*|]?= |^\s*(?:if|for|while|with|import|print|return) .*[\w)]:?$")
 _COLUMN_GAP = re.compile(r"[^\s.?!:,)\"](?: {3,}|\s*\t)\s*(?=\S)")
 _FIELD = re.compile(r"\s*[A-Za-z][\w ./()-]{0,24}?\s*:\s+\S")
 _PLAIN_WORD = re.compile(
@@ -200,6 +201,8 @@ def _has_words(line: Line, above: Line | None) -> bool:
         text = _LINK_IN_TEXT.sub("", text)
     bullet = BULLET.match(text)
     plain, share = plain_share(text[bullet.end() :] if bullet else text)
+    if text[0].isspace() and not (bullet or follows) and text.lstrip()[0].islower() and _SYNTAX.search(text):
+        return plain >= 8
     return share >= 0.5 or (plain >= 4 and share >= 0.35) or bool(VOTE.match(text))
 
 

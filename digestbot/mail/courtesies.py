@@ -3,15 +3,18 @@
 import re
 
 _GREETING = re.compile(
-    r"\s*(?:hi|hello|hey|hiya|howdy|dear|greetings|good (?:morning|afternoon|evening|day)|folks|all|guys"
-    r"|hallo"
-    r"|moin|servus|liebe[rs]?|guten (?:tag|morgen|abend)|hola|buen[oa]s(?: d.as| tardes| noches)?"
-    r"|estimad[oa@]s?"
-    r"|querid[oa]s?|bonjour|bonsoir|salut|ciao|salve|ol[aá]|hoi|hej|hei|cze..|ahoj|привет|здравствуйте)"
+    r"\s*(?:hi|hello|hey|hiya|howdy|dear|greetings|good (?:morning|afternoon|evening|day)"
+    r"|(?:folks|all|guys)(?=[,:])|hallo|moin|servus|liebe[rs]?|guten (?:tag|morgen|abend)"
+    r"|hola|buen[oa]s(?: d.as| tardes| noches)?|estimad[oa@]s?|querid[oa]s?"
+    r"|bonjour|bonsoir|salut|ciao|salve|ol[aá]|hoi|hej|hei|cze..|ahoj|привет|здравствуйте)"
     r"(?!\w)(?P<whom>[^.?!:;]{0,60})[.!:;]*\s*$",
     re.I,
 )
-_ADDRESSEE = re.compile(r"\s*(?:[^\W\d][\w.'-]{1,20} ?){1,3},\s*$")
+_AUDIENCE = frozenset(
+    {"all", "everyone", "everybody", "folks", "guys", "there", "list", "again", "and", "to", "users", "team"}
+    | {"a", "todos", "todas", "y", "lista", "de", "nuevo", "zusammen", "alle", "und", "liebe", "à", "tous"}
+)
+_ADDRESSEE = re.compile(r"\s*(?!Yes|No\b|Agreed|Done)(?:[^\W\d][\w.'-]{1,20} ?){1,3},\s*$")
 _CLOSING = re.compile(
     r"""\W{0,3}(?:(?:
       (?:(?:with\ )?(?:my\ )?(?:best|kind(?:est)?|warm(?:est)?|many|very\ best)\ )?(?:regards|wishes
@@ -39,10 +42,10 @@ def is_greeting(text: str) -> bool:
     if len(text) > _LONGEST:
         return False
     if greeting := _GREETING.match(text):
-        whom = greeting["whom"].split()
-        if text.lstrip()[:3].lower() == "all" and len(whom) > 1:
-            return False
-        return len(whom) <= 3 or (len(whom) <= 7 and text.rstrip().endswith(",") and len(text) < 50)
+        whom = greeting["whom"].replace(",", " ").split()
+        if len(whom) <= 1 or (len(whom) <= 7 and text.rstrip().endswith(",")):
+            return True
+        return len(whom) <= 6 and all(not word[0].islower() or word in _AUDIENCE for word in whom)
     return bool(_ADDRESSEE.match(text)) and text.istitle()
 
 

@@ -9,14 +9,12 @@ from digestbot.mail.lines import LOOKED_AT, Line, Zone, assign, below_code, flow
 _STOCK_OPENING = re.compile(
     r"""\W*(?:
       You\ (?:received|are\ receiving|have\ received|got)\ this\ (?:message|e-?mail|mail|because|notification)
-    | To\ (?:unsubscribe|visit\ your\ group|change\ settings\ (?:online|via)
-        |post\ to\ this\ group|be\ removed\ from|leave\ th\w+\ list|sign\ off)\b
-    | Your\ email\ settings:
-    | (?:Un)?subscribe\ ?: | List\ info: | Your\ use\ of\ Yahoo | Yahoo!\ Groups\ (?:Links|Sponsor)
-    | Do\ you\ Yahoo!\?
-    | This\ (?:message|e-?mail|mail)\ (?:is|was|has\ been)\ (?:automatically\ generated|(?:scanned
-        |checked)\ (?:for|by)
-        |sent\ (?:by|to\ you\ because|using)) | This\ is\ an\ automatically\ generated
+    | To\ (?:unsubscribe|visit\ your\ group|change\ settings\ (?:online|via)|post\ to\ this\ group
+        |be\ removed\ from|leave\ th\w+\ list|sign\ off)\b
+    | (?:Un)?subscribe\ ?: | List\ info: | This\ is\ an\ automatically\ generated
+    | Your\ email\ settings: | Your\ use\ of\ Yahoo | Yahoo!\ Groups\ (?:Links|Sponsor) | Do\ you\ Yahoo!\?
+    | This\ (?:message|e-?mail|mail)\ (?:is|was|has\ been)
+      \ (?:automatically\ generated|(?:scanned|checked)\ (?:for|by)|sent\ (?:by|to\ you\ because|using))
     | No\ virus\ found\ in\ this | Outgoing\ mail\ is\ certified | Checked\ by\ AVG | Configure\ bugmail
     | View\ this\ message\ in\ context | Sent\ from\ the\ .{1,80}\ mailing\ list\ archive | Posted\ via\ http
     | Reply\ to\ this\ email\ directly | (?:P\ )?Please\ consider\ the\ environment | Get\ your\ FREE[ ]
@@ -28,8 +26,9 @@ _STOCK_OPENING = re.compile(
 )
 _DEVICE = re.compile(
     r"""\W{0,3}(?:
-      Sent\ (?:from|via|with|using|by)\ (?:my\ |an?\ |the\ )?[^.?!<(]{2,60}(?:[.,]\ .{0,60}
-        |[<(]\S+.{0,20})?\W*
+      Sent\ (?:from|via|with|using|by)[ ]
+      (?:my\ |(?:an?\ |the\ )?(?:(?-i:\[?[A-Z]|i[A-Z])|\[?mail|mobile|phone))
+      [^.?!<(]{0,60}(?:[.,]\ .{0,60}|[<(]\S+.{0,20})?\W*
     | Get\ \[?(?:Outlook|BlueMail|TypeApp)\ for\ .* | Enviado\ (?:desde|do|de|con)\ .{2,60}
     | (?:Diese\ Nachricht\ wurde\ )?Von\ meinem\ .{2,60}\ gesendet\.? | Gesendet\ (?:von|mit)\ .{2,50}
     | Envoy.{1,2}\ (?:de|depuis|avec)\ .{2,50} | Inviato\ da(?:l\ mio)?\ .{2,40} | Sendt\ fra\ min\ .{2,40}
@@ -49,12 +48,10 @@ _FREE_HOST = re.compile(r"\b(?:Yahoo|Hotmail|MSN|Windows Live|AOL|GMX|WEB\.DE)\b
 _LEAVING = re.compile(r"unsub|d.sabonn|abmeld|afmeld|darse de baja", re.I)
 _LEGAL = re.compile(
     r"confiden[tcz]|privileged|intended (?:only|solely|recipient|for the|exclusively)|addressee|prohibi"
-    r"|unauthori[sz]ed"
-    r"|in error|notify (?:the sender|us)|delete (?:it|this|the|all)|disclos|disseminat|liabilit"
-    r"|disclaimer|viruses"
-    r"|vertraulich|irrt.{1,2}mlich|nicht gestattet|adressat|destinat[aá]|por error|aviso legal"
-    r"|par erreur|interdit"
-    r"|protecci.{1,2}n de datos|exclusivamente|those of the (?:author|sender)|any attachments",
+    r"|unauthori[sz]ed|in error|notify (?:the sender|us)|delete (?:it|this|the|all)|disclos|disseminat"
+    r"|liabilit|disclaimer|viruses|those of the (?:author|sender)|any attachments"
+    r"|vertraulich|irrt.{1,2}mlich|nicht gestattet|adressat|par erreur|interdit"
+    r"|destinat[aá]|por error|aviso legal|protecci.{1,2}n de datos|exclusivamente",
     re.I,
 )
 _LEGAL_HINTS = ("confiden", "intended", "privileged", "vertraulich", "destinat", "disclaimer", "addressee")

@@ -27,7 +27,7 @@ UNQUOTED = KEPT | {Zone.DROPPED}
 
 @dataclass(slots=True)
 class Line:
-    text: str  # never blank
+    text: str  # its first `LOOKED_AT` characters are never all blank
     gap: int  # blank lines above it
     zone: Zone = Zone.OWN
     mark: str = ""  # the quote mark that it starts with, where that is not ">"
@@ -41,7 +41,7 @@ def split_lines(body: str) -> list[Line]:
         if not text or text.isspace():
             gap += 1
         else:
-            lines.append(Line(text, gap))
+            lines.append(Line(text.lstrip() if text[:LOOKED_AT].isspace() else text, gap))
             gap = 0
     return lines
 

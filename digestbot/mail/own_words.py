@@ -121,6 +121,8 @@ def _says_something(text: str, name: frozenset[str], *, is_first: bool) -> bool:
     """`is_first`: it opens an answer, where "Agreed" or "Thanks!" may be all that there is to say."""
     if VOTE.match(text):
         return True
+    if text[0] == "[" and text[-1] == "]" and not ends_sentence(text[:-1]):
+        return False  # a stage direction, such as "[snip long example]"
     if len(text) < 60:
         words = len(text.split())
         if _CUT_MARK.match(text) or is_greeting(text) or (words == 1 and text[-1] == ":"):

@@ -44,7 +44,7 @@ def mark_quotes(lines: list[Line], body: str) -> None:
                 line.zone, line.mark = Zone.QUOTE, mark_text
     if ">From " in body:
         _unescape_from(lines)
-    if "\n<<" in body:
+    if "<<" in body:
         _mark_bracketed(lines)
 
 

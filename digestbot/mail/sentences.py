@@ -15,8 +15,8 @@ _LEADING = (
     "z.b bzw d.h vgl ggf evtl bspw u.a sog inkl ca nr p.ej ej sr sra dra ud uds aprox p.ex mme"
 )
 _ABBREVIATIONS = {
-    "": "etc al inc ltd corp co jr u.s u.k u.s.a a.m p.m ph.d p.s p.d n.b dept univ vol pp ver rev sec jan feb "
-    "apr aug sept oct nov dec",
+    "": "etc al inc ltd corp co jr u.s u.k u.s.a a.m p.m ph.d p.s p.d n.b dept univ vol pp ver rev sec "
+    "jan feb apr aug sept oct nov dec",
     "de": "usw s.o s.u o.ä u.ä z.t m.e u.u mind max min bzgl zzgl abs str tel engl allg",
     "es": "pág núm ee.uu s.a dpto tel art",
     "fr": "env c.-à-d ex chap",
@@ -27,9 +27,9 @@ _ABBREVIATIONS = {
 }
 # With a capital, these start a sentence even after "etc." or "in R.".
 _STARTERS = (
-    "the this that these those it i i'm i've it's we you they he she there but and so if in is as for "
-    "however "
-    "what how why when can does do any my a an also then now here please thanks or not no yes "
+    "the this that these those it i i'm i've it's we you they he she there but and so if in is as for what "
+    "how why when can does do any my a an also then now here please thanks or not no yes however "
+    "see try use maybe while since one some "
     "ich das der die es wir aber el la los en pero si je le il"
 )
 _SEEN_IN_LOWER_CASE = 1 << 5  # Punkt's flag for a word met in lower case within a sentence

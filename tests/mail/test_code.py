@@ -1,0 +1,56 @@
+import pytest
+
+from tests.mail.conversation import Conversation, alone, said
+
+
+@pytest.mark.parametrize(
+    "block",
+    [
+        "    def fill(cache):\n        # Take each key in the order of its age.\n        return cache",
+        "if (count > 0) {\n\tfree(items);\n}",
+        'Traceback (most recent call last):\n  File "a.py", line 3, in fill\nKeyError: the key is not there',
+        "$ make check\nall of the tests have passed\n$ echo $?",
+        "[INFO] [RADIO] The device is ready for use.\n[WARNING] [RADIO] The rate is not supported.",
+        "--- a/notes\n+++ b/notes\n@@ -1,2 +1,2 @@\n This is a plain sentence.\n-It was bad.\n+It is good.",
+        "3c3\n< It was wrong.\n---\n> It is right.",
+        "name      size      owner\ncache     12        root",
+        ">>> fill(cache)\n'It is full.'",
+        "> x <- mean(values)\n> x\n[1] 4.5",
+        "```\nAnything in a fence is code.\n```",
+        "Ann Lee (2):\n  cache: fill it before the first request\n  cache: drop the lock",
+        "Version: 2.1\nSystem: Debian stable\nCompiler: gcc",
+        "Signed-off-by: Ann Lee <ann@example.org>",
+    ],
+)
+def test_code_stays_in_the_text_and_gives_no_sentence(block):
+    own = alone(f"This is what I have.\n\n{block}\n\nIs that right?")
+    assert block in own.text
+    assert said(own) == ["This is what I have.", "Is that right?"]
+
+
+def test_prose_that_touches_code_stays_prose():
+    own = alone("I call it like this:\nresult = fill(cache, 3);\nThat returns nothing on the second run.")
+    assert said(own) == ["I call it like this:", "That returns nothing on the second run."]
+
+
+def test_a_wrapped_line_that_starts_like_code_stays_in_its_sentence():
+    body = "We have not yet agreed on how anybody is meant to use the new\nLink: tag, so we should wait."
+    assert said(alone(body)) == [" ".join(body.split())]
+
+
+def test_an_address_below_an_answer_does_not_make_it_code():
+    assert said(alone("Which version is this?\nann@example.org")) == ["Which version is this?"]
+
+
+def test_code_that_is_repeated_from_the_parent_stays():
+    code = "for key in sorted(cache, key=age):\n    total = total + size_of(cache, key, deep)"
+    thread = Conversation()
+    thread.say("Bob Ray", f"Why is this slow?\n\n{code}")
+    assert code in thread.say("Ann Lee", f"Look at the second line:\n\n{code}").text
+
+
+def test_the_parent_shows_whether_a_prompt_is_a_quote():
+    thread = Conversation()
+    thread.say("Bob Ray", "This fails:\n\nx <- mean(values)")
+    own = thread.say("Ann Lee", "> x <- mean(values)\n\nTry this:\n\n> y <- median(other)")
+    assert own.text == "Try this:\n\n> y <- median(other)"
