@@ -5,28 +5,39 @@ import logging
 import signal
 import threading
 from collections.abc import AsyncIterator, Callable, Iterator
-from contextlib import asynccontextmanager, closing, contextmanager
-from datetime import UTC, datetime
+from contextlib import AsyncExitStack, asynccontextmanager, closing, contextmanager
+from datetime import UTC, datetime, timedelta
 
 import uvloop
 from apscheduler.schedulers.background import BackgroundScheduler
 
 from digestbot import clock
+from digestbot.admin.metrics import serving_metrics
+from digestbot.admin.silence import report_silence
+from digestbot.config.reload import refuse_fixed_changes
 from digestbot.config.settings import Config
 from digestbot.digest.due import lists_due, readers_due
 from digestbot.errors import DigestbotError
+from digestbot.index.erasing import expire
 from digestbot.index.index import Index
 from digestbot.index.worker import Worker
+from digestbot.readers.announcing import announce, announcement_due
 from digestbot.readers.delivery import composer_for
-from digestbot.receive.listener import Listener
+from digestbot.readers.personal import enrol_owner
+from digestbot.receive.listener import Listener, server_tls
+from digestbot.receive.polling import SPOOL, Poll, polls_for, polls_of, run_poll
+from digestbot.render.catalog import translations_for
+from digestbot.render.environment import make_environment
 from digestbot.send.courier import Courier
 from digestbot.store.database import StoreError, describe
-from digestbot.store.site import Site, attach, open_site
-from digestbot.tokens import TOKEN
+from digestbot.store.inbox import inbox_size
+from digestbot.store.site import MailingList, Site, attach, open_site
 
 log = logging.getLogger(__name__)
 
 _WORKER_IDLE_SECONDS = 120
+_MINUTE = timedelta(minutes=1)
+_HOUR = timedelta(hours=1)
 
 
 class Service:
@@ -34,85 +45,186 @@ class Service:
         self.site = site
         self._worker = worker
         self._stopping = threading.Event()
+        self._reloading = threading.Lock()
+        self._listener = Listener(lambda: self.site)
+        self._scheduler = BackgroundScheduler(timezone=UTC)
+        self._last_turn: dict[str, datetime] = {}
+        self._complaints: dict[str, str] = {}  # by step, while it keeps failing
+        self._broken: set[str] = set()  # the steps among those that no setting or other server explains
 
     @property
     def index(self) -> Index:
         return Index(self.site, self._worker)
 
+    def healthy(self) -> bool:
+        """A relay or a mailbox that is down does not count, since a restart would not mend it."""
+        try:
+            with self.site.database.read() as db:
+                inbox_size(db)
+        except StoreError:
+            return False
+        return not self._broken and not self._stopping.is_set()
+
     @asynccontextmanager
     async def running(self) -> AsyncIterator[Listener]:
-        listener = Listener(lambda: self.site)
-        scheduler = BackgroundScheduler(timezone=UTC)
+        config = self.site.config
+        _load_languages(config)
+        enrol_owner(self.site, clock.now())
+        self._take_spool()  # which may close a list, before anyone can ask for it
+        self._schedule()
+        self._scheduler.start(paused=True)
+        async with AsyncExitStack() as servers:
+            try:
+                await self._listener.start()
+                if where := config.listen.metrics:
+                    servers.enter_context(serving_metrics(where, lambda: self.site, self.healthy))
+                self._scheduler.resume()
+                yield self._listener
+            finally:
+                self._stopping.set()
+                await self._listener.stop()
+                self._worker.close()
+                await asyncio.to_thread(self._scheduler.shutdown)
+
+    def reload(self, load: Callable[[], Config]) -> None:
+        with self._reloading:
+            try:
+                config = load()
+                refuse_fixed_changes(self.site.config, config)
+                tls = server_tls(config.listen)
+                make_environment.cache_clear()
+                translations_for.cache_clear()
+                _load_languages(config)
+                site = attach(config, self.site.database)
+                enrol_owner(site, clock.now())
+            except (DigestbotError, StoreError, OSError) as error:
+                cause = error if isinstance(error, DigestbotError) else describe(error)
+                log.error("the old config stays: %s", cause)
+                return
+            self.site, self._listener.tls = site, tls
+            self._last_turn.clear()
+            self._broken.clear()
+            self._schedule()
+            log.info("the config is reloaded")
+
+    def _schedule(self) -> None:
+        """Each job has its own thread, so that a slow server or a huge thread holds up nothing else."""
         tick = self.site.config.tick_seconds
-        # Each job has its own thread, so that a slow relay or a huge thread holds up nothing else.
-        for job, seconds in ((self._digests, tick), (self._outbox, min(tick, 1))):
-            scheduler.add_job(
-                self._surviving(job.__name__.lstrip("_"))(job),
+        quick = min(tick, 1)
+        jobs = ((self._inbox, quick), (self._polls, quick), (self._digests, tick), (self._outbox, quick))
+        for job, seconds in (*jobs, (self._upkeep, tick)):
+            name = job.__name__.lstrip("_")
+            self._scheduler.add_job(
+                self._surviving(name)(job),
                 "interval",
+                id=name,
+                replace_existing=True,
                 seconds=seconds,
                 next_run_time=datetime.now(UTC),
                 misfire_grace_time=None,
             )
-        scheduler.start(paused=True)
-        try:
-            await listener.start()
-            scheduler.resume()
-            yield listener
-        finally:
-            self._stopping.set()
-            await listener.stop()
-            self._worker.close()
-            await asyncio.to_thread(scheduler.shutdown)
 
-    def reload(self, load: Callable[[], Config]) -> None:
-        with self._surviving("the old config stays"):
-            self.site = attach(load(), self.site.database)
-            log.info("the config is reloaded")
+    def _inbox(self) -> None:
+        self._take_spool()
+
+    def _take_spool(self) -> None:
+        for poll in polls_of(self.site):
+            if poll.name == SPOOL:
+                self._poll(poll)
+
+    def _polls(self) -> None:
+        for poll in polls_of(self.site):
+            if poll.name != SPOOL and self._turn_of(poll.name, timedelta(seconds=poll.seconds)):
+                self._poll(poll)
+
+    def _poll(self, poll: Poll) -> None:
+        with self._surviving(poll.name):
+            if not self._stopping.is_set() and (trouble := run_poll(self.site, poll, clock.now())):
+                raise DigestbotError(trouble)
 
     def _digests(self) -> None:
         site, index = self.site, self.index
         for mailing_list in index.lists_with_work():
-            with self._surviving(mailing_list.settings.address):
+            with self._surviving(f"indexing {mailing_list.settings.address}"):
                 index.catch_up(mailing_list)
                 index.analyse_waiting(mailing_list)
-        now = clock.now()
-        for mailing_list in lists_due(site, now):
-            address = mailing_list.settings.address
-            with (
-                self._surviving(address),
-                site.database.lock(f"digest-{mailing_list.id}", wait=False) as held,
-            ):
-                readers = readers_due(site, mailing_list, now) if held else []
-                if readers and (made := composer_for(site, index, mailing_list, now).compose(readers)):
-                    log.info("%s: digests made: %d", address, made)
+        due = {one.id for one in lists_due(site, clock.now())}
+        for one in site.lists.values():
+            with self._surviving(f"the digest of {one.settings.address}"):
+                if one.id in due or announcement_due(site, one, clock.now()):
+                    self._digest(site, index, one)
         self._worker.rest(_WORKER_IDLE_SECONDS)
+
+    def _digest(self, site: Site, index: Index, mailing_list: MailingList) -> None:
+        address = mailing_list.settings.address
+        # A digest stays due for as long as a reader's last one waits for the relay.
+        if self._turn_of(f"polls before the digest of {address}", _MINUTE):
+            for poll in polls_for(site, mailing_list):
+                self._poll(poll)
+        with site.database.lock(f"digest-{mailing_list.id}", wait=False) as held:
+            if not held or self._stopping.is_set():
+                return
+            now = clock.now()
+            composer = composer_for(site, index, mailing_list, now)
+            made = composer.compose(readers_due(site, mailing_list, now))
+            if announcement_due(site, mailing_list, now):
+                made += announce(composer)
+        if made:
+            log.info("%s: digests made: %d", address, made)
 
     def _outbox(self) -> None:
         outcome = Courier(self.site, self._stopping).flush()
         if outcome.sent:
             log.info("mails sent: %d", outcome.sent)
         if outcome.trouble:
-            # The relay's words may repeat a signed return address, and logs hold no tokens.
-            log.warning("not all mail was sent: %s", TOKEN.sub("…", outcome.trouble))
+            log.warning("not all mail was sent: %s", outcome.trouble)
+
+    def _upkeep(self) -> None:
+        if self._turn_of("upkeep", _HOUR):
+            with self._surviving("looking for silent lists"):
+                report_silence(self.site, clock.now())
+            with self._surviving("deleting old mail"):
+                expire(self.site, self.index, clock.now())
+
+    def _turn_of(self, step: str, interval: timedelta) -> bool:
+        now, last = clock.now(), self._last_turn.get(step)
+        if last and last <= now < last + interval:
+            return False
+        self._last_turn[step] = now
+        return True
 
     @contextmanager
-    def _surviving(self, what: str) -> Iterator[None]:
-        """A step that fails has changed nothing, and the next tick tries it again."""
+    def _surviving(self, step: str) -> Iterator[None]:
+        """A step that fails has changed nothing, and is tried again. The same failure is logged once."""
         try:
             yield
-        except DigestbotError as error:
-            if not self._stopping.is_set():
-                log.error("%s: %s", what, error)
-        except (StoreError, OSError) as error:
-            log.error("%s: the store failed: %s", what, describe(error))
-        except Exception:
-            log.exception("%s failed", what)
+        except Exception as error:
+            known = isinstance(error, DigestbotError | StoreError | OSError)
+            if isinstance(error, DigestbotError):
+                self._broken.discard(step)
+                cause = str(error)
+            else:
+                self._broken.add(step)
+                cause = f"the store failed: {describe(error)}" if known else "it failed"
+            if self._complaints.get(step) != cause and not self._stopping.is_set():
+                log.error("%s: %s", step, cause, exc_info=not known)
+            self._complaints[step] = cause
+        else:
+            self._broken.discard(step)
+            if self._complaints.pop(step, None):
+                log.info("%s: it works again", step)
+
+
+def _load_languages(config: Config) -> None:
+    """So that a wrong language or catalog shows now, and not when a digest is due."""
+    for settings in config.lists:
+        make_environment(settings.language, config.templates)
 
 
 @contextmanager
 def open_service(config: Config) -> Iterator[Service]:
     # APScheduler warns of each tick that falls while the last one still runs, which is as intended.
-    for noisy in ("apscheduler", "mail.log", "alembic"):
+    for noisy in ("apscheduler", "mail.log", "alembic", "imapclient"):
         logging.getLogger(noisy).setLevel(logging.ERROR)
     with open_site(config) as site, closing(Worker()) as worker:
         yield Service(site, worker)

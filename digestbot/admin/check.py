@@ -9,14 +9,14 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from enum import StrEnum
 from functools import partial
-from pathlib import Path
 
 from jinja2 import TemplateSyntaxError
 from sqlalchemy import select
 
+from digestbot.admin.init import zone_lines
 from digestbot.admin.spool_access import check_spool
 from digestbot.config.lists import ListSettings
-from digestbot.config.mailbox import ListMailbox, MailboxSettings
+from digestbot.config.mailbox import MailboxSettings
 from digestbot.config.settings import Config
 from digestbot.config.values import Endpoint, is_example
 from digestbot.errors import DigestbotError
@@ -26,8 +26,10 @@ from digestbot.receive.listener import server_tls
 from digestbot.receive.mailboxes import is_of_list, open_folder
 from digestbot.render.catalog import locale_of, template_folders
 from digestbot.render.environment import make_environment
+from digestbot.send.dkim import bulk_sender_gaps, dns_records
 from digestbot.send.relay import maildir_path, open_transport
-from digestbot.store.database import SQLITE_FILE, Database, StoreError, describe
+from digestbot.store.copying import refuse_unmoved
+from digestbot.store.database import SQLITE_FILE, StoreError, describe, open_database
 
 _SAMPLE = 300
 
@@ -51,7 +53,7 @@ fine, note = partial(Finding, Level.FINE), partial(Finding, Level.NOTE)
 def check(config: Config, now: datetime) -> Findings:
     """One mistake hides no other."""
     steps: list[Callable[[], Findings]] = [
-        partial(step, config) for step in (_store, _templates, _ports, _certificate, _relay, _spool)
+        partial(step, config) for step in (_store, _templates, _ports, _certificate, _relay, _signing, _spool)
     ]
     if config.mailbox:
         steps.append(partial(_mailbox, "mailbox", config.mailbox, None, now))
@@ -71,9 +73,10 @@ def _store(config: Config) -> Findings:
     folder = next(path for path in (config.data_dir, *config.data_dir.parents) if os.path.lexists(path))
     if not folder.is_dir() or not os.access(folder, os.W_OK | os.X_OK):
         raise DigestbotError(f"data_dir: {folder} is not a folder that this user may write. Choose another.")
+    refuse_unmoved(config)
     if config.database or (config.data_dir / SQLITE_FILE).exists():
         try:
-            with closing(Database(config.data_dir, config.database)) as database, database.read() as db:
+            with closing(open_database(config.data_dir, config.database)) as database, database.read() as db:
                 db.execute(select(1))
         except ImportError:
             raise DigestbotError("database: the driver is missing. Install digestbot[postgresql].") from None
@@ -141,6 +144,14 @@ def _relay(config: Config) -> Findings:
         )
 
 
+def _signing(config: Config) -> Findings:
+    records = dns_records(config)
+    if config.dkim:
+        yield fine("The DKIM key can be used. These records belong in DNS:\n" + zone_lines(records))
+    if config.relay.url and not config.personal:
+        yield from (note(f"For Gmail's bulk-sender rules: {gap}") for gap in bulk_sender_gaps(config))
+
+
 def _spool(config: Config) -> Findings:
     if config.mailman.spool:
         yield from map(note, check_spool(config.mailman.spool, {one.address for one in config.lists}))
@@ -150,7 +161,7 @@ def _spool(config: Config) -> Findings:
 def _list(place: str, config: Config, settings: ListSettings, now: datetime) -> Findings:
     language = locale_of(settings.language).language
     catalogs = (folder / "locale" for folder in template_folders(config.templates))
-    if language != "en" and not any(any(Path(folder).glob(f"{language}*.po")) for folder in catalogs):
+    if language != "en" and not any(any(folder.glob(f"{language}*.po")) for folder in catalogs):
         yield note(
             f"{place}.language: there is no locale/{language}.po in `templates`, so the words are English."
         )
@@ -193,11 +204,11 @@ def _mailbox(place: str, mailbox: MailboxSettings, settings: ListSettings | None
     except DigestbotError as error:
         raise DigestbotError(f"{place}: {error}") from None
     yield fine(f"{place}: {mailbox.maildir or mailbox.url} can be read.")
-    if settings and isinstance(mailbox, ListMailbox):
-        if not any(is_of_list(fields, settings, mailbox.list_id) for fields in heads):
-            ids = sorted({fields.token("list-id") for fields in heads} - {""})[:10]
-            fix = f"Set list_id to one of: {', '.join(ids)}." if ids else "Check that its mail goes there."
-            yield note(f"{place}: no recent mail there is a post of {settings.address}. {fix}")
+    list_id = settings.mailbox.list_id if settings and settings.mailbox else None
+    if settings and not any(is_of_list(fields, settings, list_id) for fields in heads):
+        ids = sorted({fields.token("list-id") for fields in heads} - {""})[:10]
+        fix = f"Set list_id to one of: {', '.join(ids)}." if ids else "Check that its mail goes there."
+        yield note(f"{place}: no recent mail there is a post of {settings.address}. {fix}")
 
 
 def _refuse_example(place: str, where: Endpoint) -> None:

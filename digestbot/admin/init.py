@@ -12,6 +12,7 @@ from digestbot.config.load import parse_config
 from digestbot.config.values import is_example
 from digestbot.errors import DigestbotError
 from digestbot.render.environment import make_environment
+from digestbot.send.dkim import DnsRecord, dns_records, generate_key
 
 _KEY_FILE = "dkim.pem"
 _SECRET_LETTERS = 16  # 82 bits
@@ -88,10 +89,16 @@ def write_config(path: Path, plan: Plan) -> str:
     with os.fdopen(descriptor, "w", encoding="utf-8") as file:
         file.write(text)
     option = "" if path == Path("digestbot.toml") else f" --config {shlex.quote(str(path))}"
-    dns = "" if config else ""
+    if config.dkim and not config.dkim.key_file.exists():
+        generate_key(config.dkim.key_file)
+    dns = zone_lines(dns_records(config)) if config.dkim else None
     return environment.get_template("init/next.txt").render(
         plan=plan, path=path, folder=folder, option=option, dns=dns
     )
+
+
+def zone_lines(records: list[DnsRecord]) -> str:
+    return "\n".join(f"; {record.purpose}\n{record}" for record in records)
 
 
 def _toml(value: object) -> str:

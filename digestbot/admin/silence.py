@@ -4,11 +4,25 @@ from datetime import datetime, timedelta
 
 from sqlalchemy import Connection
 
+from digestbot.readers.desk import open_desk
 from digestbot.store.arrivals import count_news_since
+from digestbot.store.lists import list_state, progress, update_list
 from digestbot.store.messages import last_arrival
-from digestbot.store.site import MailingList
+from digestbot.store.site import MailingList, Site
 
 _BUSY_WINDOW = timedelta(weeks=4)
+
+
+def report_silence(site: Site, now: datetime) -> None:
+    """Mails the admin once for each silence."""
+    for one in site.lists.values():
+        with open_desk(site, now) as desk:
+            position = progress(desk.db, one.id).position
+            if list_state(desk.db, one.id).silence_told != position and (
+                text := silence_of(desk.db, one, now)
+            ):
+                desk.tell_admin(f"{one.settings.address} has gone silent", text)
+                update_list(desk.db, one.id, silence_told=position)
 
 
 def silence_of(db: Connection, mailing_list: MailingList, now: datetime) -> str | None:

@@ -13,6 +13,7 @@ from digestbot.errors import DigestbotError
 from digestbot.model.reader import ReaderState
 from digestbot.receive.polling import polls_of
 from digestbot.receive.spool import REFUSED
+from digestbot.store.bounces import BounceFigures, bounce_figures
 from digestbot.store.digests import last_edition
 from digestbot.store.inbox import inbox_size
 from digestbot.store.lists import list_state, progress
@@ -37,6 +38,7 @@ class ListStatus:
     silent: bool
     joining: str | None
     readers: dict[ReaderState, int]
+    bounces: BounceFigures
     last_digest: datetime | None
     next_digest: datetime
 
@@ -63,7 +65,7 @@ def status_of(site: Site, now: datetime) -> Status:
         lists = [_list_status(db, one, now, problems) for one in site.lists.values()]
         sources = [source_named(db, poll.name) for poll in polls_of(site)]
         inbox, outbox = inbox_size(db), backlog(db)
-    problems += [source.trouble for source in sources if source.trouble]
+    problems += [f"Reading {source.name} failed: {source.trouble}" for source in sources if source.trouble]
     if outbox.error:
         problems.append(f"Mail waits in the outbox: {outbox.error}")
     elif outbox.oldest and now - outbox.oldest > _LATE:
@@ -84,6 +86,9 @@ def _list_status(db: Connection, one: MailingList, now: datetime, problems: list
     last_post, set_aside = last_arrival(db, one.id), messages_set_aside(db, one.id)
     if silence := silence_of(db, one, now):
         problems.append(silence)
+    bounces = bounce_figures(db, one.id)
+    if bounces.last_block:
+        problems.append(f"{settings.address}: a reader's server blocks digests: {bounces.last_block}")
     for message in set_aside:
         problems.append(f"{settings.address}: message {message.number} is set aside: {message.reason}")
     return ListStatus(
@@ -96,6 +101,7 @@ def _list_status(db: Connection, one: MailingList, now: datetime, problems: list
         bool(silence),
         list_state(db, one.id).joining,
         count_readers(db, one.id),
+        bounces,
         edition.end.astimezone(settings.zone) if edition else None,
         settings.schedule.following(now, settings.zone).astimezone(settings.zone),
     )

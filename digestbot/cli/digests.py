@@ -1,7 +1,9 @@
 """`serve`, `preview` and `send`."""
 
-import logging
+from __future__ import annotations
+
 import sys
+from typing import TYPE_CHECKING
 
 import click
 
@@ -18,6 +20,9 @@ from digestbot.cli.root import (
 )
 from digestbot.model.reader import Format, Length, ReaderState
 
+if TYPE_CHECKING:
+    from digestbot.store.site import MailingList, Site
+
 
 @root.command(epilog=examples("digestbot serve", "digestbot serve --config /etc/digestbot/digestbot.toml"))
 @config_option
@@ -27,9 +32,10 @@ def serve() -> None:
     It runs until SIGTERM or Ctrl-C. SIGHUP reloads the config.
     """
     from digestbot import service
+    from digestbot.admin.logs import log_to_standard_error
     from digestbot.config.load import load_config
 
-    logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s", level=logging.INFO, force=True)
+    log_to_standard_error()
     path = config_path()
     service.serve(lambda: load_config(path))
 
@@ -47,8 +53,11 @@ def preview(list_address: str, format_: str, length: str) -> None:
     """Show the next digest, without sending it."""
     from digestbot.readers.delivery import next_digest
 
-    with current_site() as site, index_of(site) as index, progress_bar("Summarizing", None):
-        digest = next_digest(site, index, site.find_list(list_address), Length(length), clock.now())
+    with current_site() as site, index_of(site) as index:
+        mailing_list = site.find_list(list_address)
+        _fetch(site, mailing_list)
+        with progress_bar("Summarizing", None):
+            digest = next_digest(site, index, mailing_list, Length(length), clock.now())
     if not digest:
         tell("Nothing is new, so no digest would be sent. Old mail that was imported is not news.")
     else:
@@ -59,8 +68,13 @@ def preview(list_address: str, format_: str, length: str) -> None:
 @list_argument
 @config_option
 def send(list_address: str) -> None:
-    """Send every reader of a list their news now."""
+    """Send every reader of a list their news now.
+
+    It first takes in what waits in the spool and the mailboxes, so cron can run it in the place of `serve`.
+    """
+    from digestbot.readers.announcing import announce
     from digestbot.readers.delivery import composer_for
+    from digestbot.readers.personal import enrol_owner
     from digestbot.send.courier import Courier
     from digestbot.send.relay import maildir_path
     from digestbot.store.outbox import backlog
@@ -68,18 +82,21 @@ def send(list_address: str) -> None:
 
     with current_site() as site, index_of(site) as index:
         mailing_list = site.find_list(list_address)
+        enrol_owner(site, clock.now())
+        fetched = _fetch(site, mailing_list)
         courier = Courier(site)
         courier.flush(wait=True, early=True)  # a reader gets no new digest while their last one waits
         with site.database.lock(f"digest-{mailing_list.id}"):
             with site.database.read() as db:
                 readers = readers_of(db, mailing_list.id, [ReaderState.ACTIVE])
             with progress_bar("Composing", len(readers)) as advance:
-                made = composer_for(site, index, mailing_list, clock.now()).compose(readers, advance)
+                composer = composer_for(site, index, mailing_list, clock.now())
+                made = composer.compose(readers, advance) + announce(composer)
         with progress_bar("Sending", made) as advance:
             outcome = courier.flush(wait=True, progress=advance)
         with site.database.read() as db:
             left = backlog(db)
-    if not readers:
+    if not readers and not mailing_list.settings.announce_to:
         show(f"The list has no readers. Add one with `digestbot subscribers add {list_address} ADDRESS`.")
     elif not made and not left.letters:
         show("No reader has news, so nothing was sent.")
@@ -90,4 +107,19 @@ def send(list_address: str) -> None:
         tell(f"The relay refused {counted(outcome.refused, 'mail')}: {outcome.trouble}")
     if left.letters:
         tell(f"{counted(left.letters, 'mail')} left in the outbox for `serve` or `send`: {left.error}")
-    sys.exit(1 if left.letters or outcome.refused else 0)
+    sys.exit(1 if left.letters or outcome.refused or not fetched else 0)
+
+
+def _fetch(site: Site, mailing_list: MailingList) -> bool:
+    """Whether all of the list's sources could be read."""
+    from digestbot.receive.polling import polls_for, run_poll
+
+    with progress_bar("Fetching", None):
+        troubles = [
+            f"Reading {poll.name} failed: {trouble}"
+            for poll in polls_for(site, mailing_list)
+            if (trouble := run_poll(site, poll, clock.now()))
+        ]
+    for trouble in troubles:
+        tell(trouble)
+    return not troubles

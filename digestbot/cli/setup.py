@@ -139,8 +139,6 @@ def join(list_address: str, software: str | None, to: str | None) -> None:
         tell(f"The request to {request.to} may not have left: {outcome.trouble} See `digestbot status`.")
         sys.exit(1)
     if not site.config.relay.url:
-        show(
-            f"There is no relay, so the request to {request.to} is in the Maildir {maildir_path(site.config)}."
-        )
+        show(f"With no relay, the request to {request.to} is in the Maildir {maildir_path(site.config)}.")
     else:
         show(f"Asked {request.to}. Keep `digestbot serve` running: it replies when the list asks to confirm.")

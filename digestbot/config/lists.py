@@ -59,7 +59,7 @@ class ListSettings(ListDefaults):
     """With a domain, `intake` takes only posts that carry a valid DKIM signature of it."""
 
     public: bool = False
-    """Whether anyone may subscribe and read the pages. A list that Mailman archives privately stays closed."""
+    """Whether anyone may subscribe and read the pages. If Mailman archives it privately, it stays closed."""
 
     roster: bool = True
     """Whether the Mailman at `mailman.url` has this list."""

@@ -2,10 +2,12 @@
 
 from datetime import datetime
 
-from digestbot.model.reader import ReaderState
+from digestbot.model.reader import SUBSCRIBED, ReaderState
+from digestbot.readers import membership
+from digestbot.readers.desk import open_desk
 from digestbot.readers.roster_api import fetch_archive_policy, fetch_members
 from digestbot.store.lists import update_list
-from digestbot.store.readers import readers_of, update_reader
+from digestbot.store.readers import readers_of
 from digestbot.store.rosters import members_of, replace_members
 from digestbot.store.site import MailingList, Site
 
@@ -32,8 +34,11 @@ def _follow_members(site: Site, mailing_list: MailingList, now: datetime) -> Non
         # If one member leaves and another joins between two pages, the total holds and a third is skipped.
         members |= fetch_members(site.config.mailman, mailing_list.settings)
     closed = not mailing_list.public
-    with site.database.write() as db:
-        left = replace_members(db, mailing_list.id, members)
-        for reader in readers_of(db, mailing_list.id) if closed else ():
+    with open_desk(site, now) as desk:
+        left = replace_members(desk.db, mailing_list.id, members)
+        for reader in readers_of(desk.db, mailing_list.id, SUBSCRIBED) if closed else ():
             if reader.address not in members and (reader.by_roster or reader.address in left):
-                update_reader(db, reader.id, state=ReaderState.REMOVED, since=now)
+                membership.remove(desk, reader, by_roster=True)
+        for reader in readers_of(desk.db, mailing_list.id, [ReaderState.WAITING]):
+            if reader.address in members and not reader.barred:  # they asked, and confirmed it
+                membership.join(desk, reader)

@@ -59,7 +59,7 @@ def _get(mailman: MailmanSettings, settings: ListSettings, resource: str, form: 
         if status == 200:
             return form.model_validate_json(body)
         cause = {
-            401: f'it refuses the login of "{mailman.username}". Use admin_user and admin_pass of mailman.cfg.',
+            401: f'it refuses the login of "{mailman.username}". Use its admin_user and admin_pass.',
             404: f"it has no list {settings.address}. Check the address, or give that list roster = false.",
         }.get(status, f"it answers with status {status}. Check the URL, and Mailman's log.")
     except DigestbotError as error:

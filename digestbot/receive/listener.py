@@ -1,21 +1,27 @@
 """Takes mail by SMTP and LMTP. 250 means that it is committed."""
 
 import asyncio
+import ipaddress
 import logging
+import os
 import socket
 import ssl
 from collections.abc import Callable
 from functools import partial
+from typing import Any
 
 from aiosmtpd.smtp import SMTP, Envelope, Session
 
 from digestbot.config.listen import ListenSettings
+from digestbot.config.lists import ListSettings
 from digestbot.config.values import Endpoint
 from digestbot.errors import DigestbotError
 from digestbot.mail.limits import check_message
 from digestbot.receive.intake import Delivery, GroupCommit
 from digestbot.receive.protocol import LmtpSession, SmtpSession
 from digestbot.receive.routing import is_for_the_bot, is_post, list_at
+from digestbot.receive.signatures import KeyUnavailableError, is_signed_by
+from digestbot.render.plain import one_line
 from digestbot.store.inbox import Incoming
 from digestbot.store.site import Site
 
@@ -30,7 +36,7 @@ class Listener:
     def __init__(self, site: Callable[[], Site]) -> None:
         self._site = site
         self._commit = GroupCommit(site().database)
-        self._tls = server_tls(site().config.listen)
+        self.tls = server_tls(site().config.listen)
         self._servers: list[asyncio.Server] = []
         self._sessions: set[SmtpSession] = set()
         self.endpoints: dict[str, Endpoint] = {}
@@ -48,10 +54,7 @@ class Listener:
                     partial(self._session, kind), where.host, where.port, backlog=socket.SOMAXCONN
                 )
             except OSError as error:
-                raise DigestbotError(
-                    f"listen.{name}: {where} cannot be opened: {error.strerror}. "
-                    "Stop what uses that port, or choose another."
-                ) from None
+                raise port_error(f"listen.{name}", where, error) from None
             self._servers.append(server)
             self.endpoints[name] = Endpoint(where.host, server.sockets[0].getsockname()[1])
             log.info("listening for %s on %s", name.upper(), self.endpoints[name])
@@ -76,7 +79,7 @@ class Listener:
             data_size_limit=config.limits.message_bytes,
             timeout=config.limits.idle_seconds,
             enable_SMTPUTF8=True,
-            tls_context=self._tls,
+            tls_context=self.tls,
             loop=asyncio.get_running_loop(),
         )
         session.on_data, session.on_end = self._take, self._sessions.discard
@@ -94,7 +97,11 @@ class Listener:
         self, server: SMTP, session: Session, envelope: Envelope, address: str, options: list[str]
     ) -> str:
         site, recipient = self._site(), address.lower()
-        if not list_at(site, recipient) and not is_for_the_bot(site, recipient):
+        mailing_list = list_at(site, recipient)
+        if mailing_list and not _may_send(session.peer, mailing_list.settings):
+            log.warning("%s: mail from outside intake_networks is refused", mailing_list.settings.address)
+            mailing_list = None  # the same answer as for a wrong guess
+        if not mailing_list and not is_for_the_bot(site, recipient):
             return "550 5.1.1 There is no such recipient here"
         if len(envelope.rcpt_tos) >= site.config.limits.recipients:
             return "452 4.5.3 Too many recipients"
@@ -117,15 +124,42 @@ class Listener:
             check_message(raw, site.config.limits)
         except DigestbotError as error:
             return f"552 5.3.4 {error}"
-        sender = (session.envelope.mail_from or "").strip("<>").encode(errors="replace").decode()
+        sender = one_line(session.envelope.mail_from or "").strip("<>")
         delivery = Delivery(raw)
         for recipient in dict.fromkeys(session.envelope.rcpt_tos):
             mailing_list = list_at(site, recipient)
             if mailing_list and is_post(raw, sender, mailing_list.settings):
+                if refusal := await _refusal_if_unsigned(raw, mailing_list.settings):
+                    return refusal
                 delivery.list_ids.append(mailing_list.id)
             else:
                 delivery.for_the_bot.append(Incoming(sender, recipient, raw))
         return "250 2.0.0 Stored" if await self._commit.store(delivery) else _TRY_LATER
+
+
+def _may_send(peer: Any, settings: ListSettings) -> bool:
+    if not settings.intake_networks:
+        return True
+    address = ipaddress.ip_address(peer[0].removeprefix("::ffff:"))
+    return any(address in network for network in settings.intake_networks)
+
+
+async def _refusal_if_unsigned(raw: bytes, settings: ListSettings) -> str | None:
+    domain = settings.intake_dkim_domain
+    try:
+        if not domain or await asyncio.to_thread(is_signed_by, raw, domain):
+            return None
+    except KeyUnavailableError:
+        return "451 4.7.5 The DKIM key could not be looked up; try again later"
+    log.warning("%s: a post with no valid signature of %s is refused", settings.address, domain)
+    return "550 5.7.20 The message has no valid DKIM signature of the list"
+
+
+def port_error(place: str, where: Endpoint, error: OSError) -> DigestbotError:
+    cause = os.strerror(error.errno) if error.errno and error.errno > 0 else error.strerror
+    return DigestbotError(
+        f"{place}: {where} cannot be opened: {cause}. Stop what uses that port, or choose another."
+    )
 
 
 class _Busy(asyncio.Protocol):
@@ -139,10 +173,10 @@ def server_tls(settings: ListenSettings) -> ssl.SSLContext | None:
         return None
     context = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
     try:
-        context.load_cert_chain(settings.certificate, settings.key)
+        context.load_cert_chain(settings.certificate, settings.key, password="")
     except OSError as error:
         raise DigestbotError(
             f"listen.certificate: {settings.certificate} cannot be used: {error.strerror}. "
-            "Give a PEM certificate, and its key as listen.key."
+            "Give a PEM certificate, and its key, without a passphrase, as listen.key."
         ) from None
     return context

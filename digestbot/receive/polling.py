@@ -55,7 +55,7 @@ def run_poll(site: Site, poll: Poll, now: datetime) -> str | None:
         try:
             poll.fetch(now)
         except DigestbotError as error:
-            trouble = f"Reading {poll.name} failed: {error}"
+            trouble = str(error)
         with site.database.read() as db:
             before = source_named(db, poll.name)
         last_read = before.last_read if trouble else now

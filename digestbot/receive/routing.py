@@ -26,7 +26,7 @@ def is_own(fields: Fields) -> bool:
 
 
 def is_post(raw: bytes, sender: str, settings: ListSettings) -> bool:
-    """False for bounces, for the list software's own mail, and for digestbot's. `sender` is the envelope's."""
+    """False for bounces, for the list software's own mail, and for digestbot's."""
     return bool(sender) and reads_as_post(Fields(raw), settings)
 
 

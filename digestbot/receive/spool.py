@@ -79,5 +79,5 @@ def _worded(spool: Path) -> Iterator[None]:
         yield
     except OSError as error:
         raise DigestbotError(
-            f"mailman.spool: {spool} cannot be emptied: {error.strerror}. `digestbot check` says what to change."
+            f"mailman.spool: {spool} cannot be emptied: {error.strerror}. Run `digestbot check`."
         ) from None

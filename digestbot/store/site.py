@@ -8,7 +8,8 @@ from digestbot.config.lists import ListSettings
 from digestbot.config.settings import Config
 from digestbot.errors import DigestbotError
 from digestbot.store import lists
-from digestbot.store.database import Database
+from digestbot.store.copying import refuse_unmoved
+from digestbot.store.database import Database, open_database
 from digestbot.store.migrate import migrate
 from digestbot.store.secrets import secret
 from digestbot.tokens import Signer
@@ -45,8 +46,8 @@ class Site:
 @contextmanager
 def open_site(config: Config) -> Iterator[Site]:
     try:
-        config.data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
-        database = Database(config.data_dir, config.database)
+        refuse_unmoved(config)
+        database = open_database(config.data_dir, config.database)
     except OSError as error:
         raise DigestbotError(f"data_dir: {config.data_dir} cannot be used: {error.strerror}.") from None
     with closing(database):

@@ -1,0 +1,24 @@
+"""The log of `serve`, which holds no token and no one's words, whichever library writes to it."""
+
+import logging
+import traceback
+from typing import Any
+
+from digestbot.render.plain import printable
+from digestbot.tokens import TOKEN
+
+
+class DiscreetFormatter(logging.Formatter):
+    def format(self, record: logging.LogRecord) -> str:
+        # A relay's reply may repeat a signed return address.
+        return TOKEN.sub("…", printable(super().format(record)))
+
+    def formatException(self, ei: Any) -> str:
+        """Where it was raised and its kind. Its own text may quote a message."""
+        return "".join(traceback.format_tb(ei[2])) + type(ei[1]).__name__
+
+
+def log_to_standard_error() -> None:
+    handler = logging.StreamHandler()
+    handler.setFormatter(DiscreetFormatter("%(asctime)s %(levelname)s %(message)s"))
+    logging.basicConfig(handlers=[handler], level=logging.INFO, force=True)

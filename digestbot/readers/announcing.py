@@ -1,0 +1,53 @@
+"""The digest for an announcement list. It has a position like a reader's, and no token."""
+
+from datetime import datetime
+
+from digestbot.digest.compose import Composer
+from digestbot.model.letter import Letter
+from digestbot.model.reader import Length
+from digestbot.render import headers
+from digestbot.render.links import Links
+from digestbot.render.mime import encode_body
+from digestbot.store.lists import list_state, update_list
+from digestbot.store.messages import position_before
+from digestbot.store.outbox import enqueue
+from digestbot.store.site import MailingList, Site
+
+
+def announcement_due(site: Site, mailing_list: MailingList, now: datetime) -> bool:
+    """The first is due at the schedule's first time after this is first asked."""
+    settings = mailing_list.settings
+    if not settings.announce_to:
+        return False
+    with site.database.read() as db:
+        last = list_state(db, mailing_list.id).announced_at
+    if not last:
+        with site.database.write() as db:
+            update_list(db, mailing_list.id, announced_at=now)
+    return bool(last and last < settings.schedule.latest(now, settings.zone))
+
+
+def announce(composer: Composer) -> int:
+    """Gives the number of digests made. The caller holds the list's digest lock."""
+    site, mailing_list, now = composer.site, composer.mailing_list, composer.now
+    config, settings = site.config, mailing_list.settings
+    if not settings.announce_to:
+        return 0
+    with site.database.read() as db:
+        state = list_state(db, mailing_list.id)
+        after = state.announced
+        if after is None:
+            start = min(state.announced_at or now, now - settings.schedule.length)
+            after = position_before(db, mailing_list.id, start)
+    letters = []
+    if after is not None and (
+        digest := composer.preview(after, Length.NORMAL, Links(config, settings, None))
+    ):
+        head = headers.common_headers(config, f"{settings.title} digest", digest.subject, "digest", now)
+        head += headers.recipient_headers(config, settings.announce_to)
+        body = encode_body(digest.text, digest.html).data
+        letters.append(Letter(config.address, settings.announce_to, head, body))
+    with site.database.write() as db:
+        enqueue(db, letters, now)
+        update_list(db, mailing_list.id, announced=composer.upto, announced_at=now)
+    return len(letters)
