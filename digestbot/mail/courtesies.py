@@ -12,6 +12,7 @@ _GREETING = re.compile(
 )
 _AUDIENCE = frozenset(
     {"all", "everyone", "everybody", "folks", "guys", "there", "list", "again", "and", "to", "users", "team"}
+    | {"experts", "community", "colleagues", "friends", "members", "developers", "devs", "people"}
     | {"a", "todos", "todas", "y", "lista", "de", "nuevo", "zusammen", "alle", "und", "liebe", "à", "tous"}
 )
 _ADDRESSEE = re.compile(r"\s*(?!Yes|No\b|Agreed|Done)(?:[^\W\d][\w.'-]{1,20} ?){1,3},\s*$")
@@ -50,7 +51,7 @@ def is_greeting(text: str) -> bool:
 
 
 def is_closing(text: str) -> bool:
-    """ "Best regards," alone or with a name after it."""
+    """Whether a line is a closing such as "Best regards", alone or with a name after it."""
     closing = len(text) <= _LONGEST and _CLOSING.match(text.strip())
     if not closing:
         return False

@@ -125,16 +125,18 @@ class Earlier:
                 start += 1
         return found
 
-    def borrowed_share(self, words: Sequence[str], mail: Mail) -> float:
-        """The share of a passage's shingles that stand in the text of someone other than `mail`'s author."""
+    def borrows(self, words: Sequence[str], mail: Mail, least: float) -> bool:
+        """Whether `least` of a passage's shingles stand in the text of others than `mail`'s author."""
         self._catch_up()
-        own = shingles(words)
-        known = [shingle for shingle in own if shingle in self._first]
-        others = sum(
-            shingle in self._shared or not self._entry_at(self._first[shingle]).is_by(mail)
-            for shingle in known
+        known = list(filter(self._first.__contains__, shingles(words)))
+        if len(known) < least:
+            return False
+        authors = (self._entry_at(self._first[shingle]) for shingle in known)
+        own = sum(
+            entry.is_by(mail) and shingle not in self._shared
+            for entry, shingle in zip(authors, known, strict=True)
         )
-        return others / max(1, len(own))
+        return len(known) - own >= least
 
     def _entry_at(self, position: int) -> Entry:
         return self._entries[bisect_right(self._offsets, position) - 1]

@@ -15,6 +15,7 @@ _STOCK_OPENING = re.compile(
     | Your\ email\ settings: | Your\ use\ of\ Yahoo | Yahoo!\ Groups\ (?:Links|Sponsor) | Do\ you\ Yahoo!\?
     | This\ (?:message|e-?mail|mail)\ (?:is|was|has\ been)
       \ (?:automatically\ generated|(?:scanned|checked)\ (?:for|by)|sent\ (?:by|to\ you\ because|using))
+    | If\ you\ (?:are\ not\ the\ intended\ recipient|(?:have\ )?received\ this\ \S+\ in\ error)
     | No\ virus\ found\ in\ this | Outgoing\ mail\ is\ certified | Checked\ by\ AVG | Configure\ bugmail
     | View\ this\ message\ in\ context | Sent\ from\ the\ .{1,80}\ mailing\ list\ archive | Posted\ via\ http
     | Reply\ to\ this\ email\ directly | (?:P\ )?Please\ consider\ the\ environment | Get\ your\ FREE[ ]

@@ -108,7 +108,7 @@ def mark_pasted_passages(lines: list[Line], mail: Mail, earlier: Earlier) -> Non
     for run in runs(lines, {Zone.OWN}):
         for paragraph in paragraphs(lines[run]):
             words = tokens(" ".join([line.text for line in paragraph]))
-            if len(words) >= _PASTED_WORDS and earlier.borrowed_share(words, mail):
+            if earlier.borrows(words, mail, _PASTED_WORDS - SHINGLE + 1):
                 _mark_copied_lines(paragraph, words, mail, earlier)
 
 

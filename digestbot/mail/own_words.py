@@ -5,10 +5,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from digestbot.mail.boilerplate import drop_boilerplate
+from digestbot.mail.citations import set_citations_aside, without_cited
 from digestbot.mail.code import FULL_LINE, VOTE, ends_sentence, mark_code, plain_share
 from digestbot.mail.courtesies import is_closing, is_greeting, looks_like_name, name_words, starts_with_name
-from digestbot.mail.earlier import Earlier, tokens
-from digestbot.mail.lines import KEPT, Line, Zone, assign, flow, join_lines, paragraphs, runs
+from digestbot.mail.earlier import SHINGLE, Earlier, tokens
+from digestbot.mail.lines import KEPT, UNQUOTED, Line, Zone, join_lines, paragraphs, runs
 from digestbot.mail.sentences import passages, split_sentences
 from digestbot.mail.signatures import drop_undelimited
 from digestbot.mail.sources import trace
@@ -51,9 +52,7 @@ def derive(mail: Mail, earlier: Earlier, boilerplate: frozenset[str], language: 
         said = len(sentences)
         for paragraph in _prose_paragraphs(lines[start : run.start]):
             number = sentences[-1].paragraph + 1 if sentences else 0
-            for text in (
-                text for passage in passages(paragraph) for text in split_sentences(passage, language)
-            ):
+            for text in _sentences_of(paragraph, language):
                 if _says_something(text, name, is_first=len(sentences) == said) and not _is_borrowed(
                     text, mail, earlier
                 ):
@@ -76,6 +75,8 @@ def derive(mail: Mail, earlier: Earlier, boilerplate: frozenset[str], language: 
 def classify(mail: Mail, earlier: Earlier, boilerplate: frozenset[str]) -> list[Line]:
     """The lines of the body, each in its final zone."""
     lines = sort_lines(mail, earlier)
+    for run in runs(lines, UNQUOTED):
+        set_citations_aside(lines[run])
     if boilerplate:
         for region in endings(lines):
             drop_boilerplate(region, mail, boilerplate)
@@ -86,18 +87,8 @@ def classify(mail: Mail, earlier: Earlier, boilerplate: frozenset[str]) -> list[
             line.zone = Zone.ASIDE
     for run in runs(lines, {Zone.OWN}):
         for paragraph in paragraphs(lines[run]):
-            if _is_in_quotation_marks(paragraph):
-                assign(paragraph, Zone.ASIDE)
-            else:
-                mark_code(paragraph)
+            mark_code(paragraph)
     return lines
-
-
-def _is_in_quotation_marks(paragraph: list[Line]) -> bool:
-    """Such a paragraph is somebody else's, from a book, a manual or a web page."""
-    if paragraph[0].text.lstrip()[0] not in '"“«„' or paragraph[-1].text.rstrip(" .")[-1:] not in '"”»“':
-        return False
-    return sum(map(flow(paragraph).count, '"“”«»„')) == 2
 
 
 def _prose_paragraphs(lines: list[Line]) -> Iterator[list[str]]:
@@ -110,6 +101,11 @@ def _prose_paragraphs(lines: list[Line]) -> Iterator[list[str]]:
                 texts = []
             texts.append(line.text)
         yield texts
+
+
+def _sentences_of(paragraph: list[str], language: str) -> Iterator[str]:
+    for passage in passages(paragraph):
+        yield from without_cited(split_sentences(passage, language))
 
 
 def _goes_on(above: str, line: Line) -> bool:
@@ -141,4 +137,5 @@ def _is_borrowed(text: str, mail: Mail, earlier: Earlier) -> bool:
     if not earlier:
         return False
     words = tokens(text)
-    return len(words) >= _BORROWED_WORDS and earlier.borrowed_share(words, mail) >= _BORROWED_SHARE
+    least = _BORROWED_SHARE * (len(words) - SHINGLE + 1)
+    return len(words) >= _BORROWED_WORDS and earlier.borrows(words, mail, least)

@@ -11,7 +11,7 @@ from digestbot.mail.length import SOUTHEAST_ASIAN
 
 # These lead into what follows, so no sentence ends with one.
 _LEADING = (
-    "e.g eg i.e ie vs cf viz mr mrs ms dr prof st fig resp approx w.r.t wrt a.k.a aka incl esp "
+    "e.g eg i.e ie vs cf viz mr mrs ms dr prof st fig eq resp approx w.r.t wrt a.k.a aka incl esp "
     "z.b bzw d.h vgl ggf evtl bspw u.a sog inkl ca nr p.ej ej sr sra dra ud uds aprox p.ex mme"
 )
 _ABBREVIATIONS = {

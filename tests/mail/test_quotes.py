@@ -184,3 +184,16 @@ def test_words_cited_from_outside_stay_in_the_text_but_are_no_sentences(cited):
     own = alone(f"The guide is clear.\n\n{cited}\n\nWe are neither.")
     assert cited in own.text
     assert said(own) == ["The guide is clear.", "We are neither."]
+
+
+@pytest.mark.parametrize(
+    ("lead", "is_own"), [("The new guide puts it so:", False), ("Here is my draft:", True)]
+)
+def test_text_between_two_rules_is_cited_unless_its_author_claims_it(lead, is_own):
+    own = alone(f"{lead}\n\n==========\nA program must be kind.\n==========\n\nIs that enough for us?")
+    assert ("A program must be kind." in said(own)) == is_own
+
+
+def test_sentences_inside_quotation_marks_are_not_the_authors():
+    own = alone('The guide says: "Be kind. Be brief. Never shout." We do "none" of that.')
+    assert said(own) == ['The guide says: "Be kind.', 'We do "none" of that.']
