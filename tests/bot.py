@@ -31,7 +31,10 @@ def toml(value):
 
 
 class Bot:
+    postgresql = None  # `pytest --postgresql` puts a server here, on which each bot gets a database
+
     def __init__(self, folder, sink=None):
+        self.database = self.postgresql and self.postgresql.new_database()
         self.folder = folder
         self.sink = sink
         self.port = free_port()
@@ -47,6 +50,7 @@ class Bot:
         table = {
             "address": ADDRESS,
             "admin": ADMIN,
+            "database": self.database,
             "tick_seconds": 0.1,
             "listen": {"smtp": f"127.0.0.1:{self.port}"},
             "relay": self.sink and {"url": f"smtp://127.0.0.1:{self.sink.port}", "retry_seconds": 0.1},
@@ -82,9 +86,13 @@ class Bot:
         assert "Traceback" not in str(done.stderr), done.stderr
         return done
 
-    def start(self, **options):
+    def start(self, wait=True, **options):
         with self._log.open("w") as log:
             self.process = subprocess.Popen(self.command("serve"), cwd=self.folder, stderr=log, **options)
+        if wait:
+            self.await_ready()
+
+    def await_ready(self):
         eventually(lambda: "digestbot is ready" in self.log or self.process.poll() is not None)
         assert self.process.poll() is None, self.log
 

@@ -5,6 +5,8 @@ from hypothesis import HealthCheck, settings
 
 from digestbot.index.worker import Worker
 from tests.bot import Bot
+from tests.indexed import Indexed
+from tests.postgresql import Postgresql
 from tests.sink import Sink
 
 settings.register_profile(
@@ -16,6 +18,35 @@ settings.register_profile(
     suppress_health_check=[HealthCheck.too_slow],
 )
 settings.load_profile("seeded")
+
+
+def pytest_addoption(parser):
+    parser.addoption(
+        "--postgresql", action="store_true", help="keep every store in PostgreSQL, not in SQLite"
+    )
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "sqlite: is about the SQLite file, and left out with --postgresql")
+
+
+def pytest_collection_modifyitems(config, items):
+    if config.getoption("--postgresql"):
+        items[:] = [item for item in items if not item.get_closest_marker("sqlite")]
+
+
+@pytest.fixture(scope="session")
+def postgresql():
+    if not Postgresql.programs():
+        pytest.skip("PostgreSQL is not installed")
+    with Postgresql() as server:
+        yield server
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _chosen_database(request):
+    if request.config.getoption("--postgresql"):
+        Bot.postgresql = request.getfixturevalue("postgresql")
 
 
 @pytest.fixture
@@ -37,3 +68,9 @@ def worker():
     """One worker for all tests that index in their own process, since it takes seconds to start."""
     with closing(Worker()) as shared:
         yield shared
+
+
+@pytest.fixture
+def indexed(bot, worker):
+    with bot.site() as site:
+        yield Indexed(site, worker)

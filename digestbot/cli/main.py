@@ -24,3 +24,12 @@ def main() -> None:
     except OSError as error:
         tell(f"{error.filename or 'digestbot'}: {error.strerror or error}")
         sys.exit(1)
+    except Exception as error:
+        from digestbot.store.database import StoreError, describe
+
+        if not isinstance(error, StoreError):
+            raise
+        tell(
+            f"The store failed: {describe(error)}. Check the disk or the server, and run `digestbot verify`."
+        )
+        sys.exit(1)

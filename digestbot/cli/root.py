@@ -13,8 +13,6 @@ from typing import TYPE_CHECKING
 
 import click
 
-from digestbot.errors import DigestbotError
-
 if TYPE_CHECKING:
     from digestbot.config.settings import Config
     from digestbot.index.index import Index
@@ -68,14 +66,10 @@ def current_config() -> Config:
 
 @contextmanager
 def current_site() -> Iterator[Site]:
-    from digestbot.store.database import StoreError, describe
     from digestbot.store.site import open_site
 
-    try:
-        with open_site(current_config()) as site:
-            yield site
-    except StoreError as error:
-        raise DigestbotError(f"The store failed: {describe(error)}") from None
+    with open_site(current_config()) as site:
+        yield site
 
 
 @contextmanager

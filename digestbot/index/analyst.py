@@ -77,8 +77,6 @@ class Analyst:
             with self._database.write(durable=False) as db:
                 put_aside(db, blamed)
                 threads.save_threads(db, built, basis)
-            for number, reason in blamed.items():
-                log.warning("%s: message %d is set aside: %s", self._list.settings.address, number, reason)
 
     def _build_without_culprits(
         self, family: Family, failure: JobFailedError, blamed: dict[int, str]

@@ -1,22 +1,26 @@
 """The index as the rest of the bot sees it: catch up, and give the threads of a range or a message."""
 
-import logging
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
+from datetime import timedelta
+from functools import partial
 
+from digestbot import clock
 from digestbot.index.analyst import FAMILIES_A_BATCH, Analyst, basis_of
 from digestbot.index.blame import each_or_failure
 from digestbot.index.codec import THREAD
 from digestbot.index.worker import JobFailedError, Worker
 from digestbot.model.news import News, StoredThread, ThreadNews
+from digestbot.model.remains import Remains
 from digestbot.store import families, lists, models, threads
 from digestbot.store.columns import chunks
 from digestbot.store.families import ParsedMessage
+from digestbot.store.forgotten import all_remains
 from digestbot.store.messages import StoredMessage, messages_after
 from digestbot.store.set_aside import put_aside
 from digestbot.store.site import MailingList, Site
 
-log = logging.getLogger(__name__)
+_LONGEST_PERIOD = timedelta(days=31)
 
 
 class Index:
@@ -25,7 +29,7 @@ class Index:
     def __init__(self, site: Site, worker: Worker) -> None:
         self._site = site
         self._database = site.database
-        self._worker = worker
+        self.worker = worker
 
     def lists_with_work(self) -> list[MailingList]:
         with self._database.read() as db:
@@ -52,15 +56,22 @@ class Index:
             waiting = families.waiting_families(db, mailing_list.id)
         for some in chunks(waiting, FAMILIES_A_BATCH):
             with self.lock(mailing_list):
-                Analyst(self._site, self._worker, mailing_list).refresh(some)
+                Analyst(self._site, self.worker, mailing_list).refresh(some)
 
     def news(self, mailing_list: MailingList, after: int, upto: int) -> News:
-        """The threads with news above the position `after`, and up to `upto`, which must be indexed."""
+        """The threads with news above the position `after`, and up to `upto`."""
         with self.lock(mailing_list):
+            with self._database.read() as db:
+                reached = lists.progress(db, mailing_list.id)
+            indexed = reached.indexed
+            while indexed < min(
+                upto, reached.position
+            ):  # `reindex` may have begun since the caller caught up
+                indexed = self._parse_next(mailing_list)
             with self._database.read() as db:
                 family_of = families.news_in_range(db, mailing_list.id, after, upto)
             ids = {family for family in family_of.values() if family is not None}
-            Analyst(self._site, self._worker, mailing_list).refresh(ids)
+            Analyst(self._site, self.worker, mailing_list).refresh(ids)
             with self._database.read() as db:
                 family_of = families.news_in_range(db, mailing_list.id, after, upto)
                 built = threads.load_threads(db, ids)
@@ -76,7 +87,7 @@ class Index:
         if family is not None and built is None:
             with self.lock(mailing_list):
                 family, _ = self._threads_around(mailing_list, number)
-                Analyst(self._site, self._worker, mailing_list).refresh([] if family is None else [family])
+                Analyst(self._site, self.worker, mailing_list).refresh([] if family is None else [family])
                 _, built = self._threads_around(mailing_list, number)
         candidates = (THREAD.validate_json(data) for data in built or ())
         return next((stored for stored in candidates if number in stored.numbers.values()), None)
@@ -102,15 +113,14 @@ class Index:
         with self._database.read() as db:
             progress = lists.progress(db, mailing_list.id)
             batch = messages_after(db, mailing_list.id, progress.indexed)
-        parsed, blamed = [], {}
-        for message, result in zip(batch, each_or_failure(self._parse, batch) if batch else (), strict=True):
+            parse = partial(self._parse, all_remains(db, mailing_list.id))
+        parsed, blamed, recently = [], {}, clock.now() - _LONGEST_PERIOD
+        for message, result in zip(batch, each_or_failure(parse, batch) if batch else (), strict=True):
             if isinstance(result, JobFailedError):
                 blamed[message.number] = str(result)
-                log.warning(
-                    "%s: message %d is set aside: %s", mailing_list.settings.address, message.number, result
-                )
             else:
-                parsed.append(ParsedMessage(message.number, message.context, *result))
+                recent = not message.context and message.arrived > recently
+                parsed.append(ParsedMessage(message.number, recent, *result))
         reached = batch[-1].position if batch else progress.position
         with self._database.write(durable=False) as db:
             lists.set_indexed(db, mailing_list.id, reached)
@@ -118,13 +128,16 @@ class Index:
             put_aside(db, blamed)
         return reached
 
-    def _parse(self, batch: Sequence[StoredMessage]) -> list[tuple[bytes, frozenset[str]]]:
+    def _parse(
+        self, forgotten: Sequence[Remains], batch: Sequence[StoredMessage]
+    ) -> list[tuple[bytes, frozenset[str]]]:
         limits = self._site.config.limits
-        parsed: list[tuple[bytes, frozenset[str]]] = self._worker.call(
+        parsed: list[tuple[bytes, frozenset[str]]] = self.worker.call(
             "digestbot.index.parsing:parse_batch",
             [(message.raw, message.arrived) for message in batch],
             limits,
             self._site.secret_addresses,
+            forgotten,
             seconds=limits.analysis_seconds,
         )
         return parsed

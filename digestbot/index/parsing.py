@@ -9,18 +9,29 @@ from digestbot.config.limits import Limits
 from digestbot.index.codec import MAIL
 from digestbot.mail.links import link_keys
 from digestbot.mail.parse import parse
+from digestbot.mail.traces import without_traces
 from digestbot.model.mail import Mail
+from digestbot.model.remains import Remains
 
 # From this length on, the part before the @ is no ordinary word, and gives the address away by itself.
 _TELLING_LOCAL_PART = 12
 
 
 def parse_batch(
-    batch: Sequence[tuple[bytes, datetime]], limits: Limits, secret_addresses: Collection[str]
+    batch: Sequence[tuple[bytes, datetime]],
+    limits: Limits,
+    secret_addresses: Collection[str],
+    forgotten: Sequence[Remains],
 ) -> list[tuple[bytes, frozenset[str]]]:
     """For each message and its time of arrival, the Mail as JSON and the keys that link it to others."""
-    mails = (conceal(parse(raw, limits, arrived), secret_addresses) for raw, arrived in batch)
-    return [(MAIL.dump_json(mail), link_keys(mail)) for mail in mails]
+    results = []
+    for raw, arrived in batch:
+        mail = conceal(parse(raw, limits, arrived), secret_addresses)
+        keys = link_keys(mail)
+        if traces := {trace for remains in forgotten if remains.keys & keys for trace in remains.traces}:
+            mail = replace(mail, body=without_traces(mail.body, traces))
+        results.append((MAIL.dump_json(mail), keys))
+    return results
 
 
 def conceal(mail: Mail, addresses: Collection[str]) -> Mail:

@@ -42,7 +42,7 @@ class Importer:
                     self.counts.refused += 1
                     complain(f"message {ordinal}: {error}")
                     continue
-                self._batch.append(Arrival(raw, context=not self._is_news(raw)))
+                self._batch.append(self._arrival(raw))
                 size += len(raw)
                 if len(self._batch) >= _BATCH_MESSAGES or size >= _BATCH_BYTES:
                     self._flush()
@@ -50,10 +50,11 @@ class Importer:
         finally:
             self._flush()
 
-    def _is_news(self, raw: bytes) -> bool:
+    def _arrival(self, raw: bytes) -> Arrival:
         date = sent_at(raw)
-        period = self._list.settings.schedule.length
-        return date is not None and self._now - period <= date <= self._now + _CLOCK_SKEW
+        if date and self._now - self._list.settings.schedule.length <= date <= self._now + _CLOCK_SKEW:
+            return Arrival(raw)
+        return Arrival(raw, context=True, arrived=date and min(date, self._now))
 
     def _flush(self) -> None:
         batch, self._batch = self._batch, []

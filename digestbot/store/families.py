@@ -5,7 +5,7 @@ so the order of arrival cannot matter.
 """
 
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 
 from sqlalchemy import (
@@ -69,7 +69,7 @@ threads = Table(
 @dataclass(frozen=True, slots=True)
 class ParsedMessage:
     number: int
-    context: bool
+    recent: bool  # whether it is news that a coming digest is likely to need
     mail: bytes
     keys: frozenset[str]
 
@@ -86,7 +86,7 @@ def add_parsed(db: Connection, list_id: int, batch: Sequence[ParsedMessage]) -> 
     family_of, owners = _join(batch, known)
 
     existing = set(known.values())
-    waiting = {family_of[message.number] for message in batch if not message.context}
+    waiting = {family_of[message.number] for message in batch if message.recent}
     for ids in chunks(existing):
         query = select(families.c.id, families.c.waiting).where(families.c.id.in_(ids))
         waiting |= {family_of[row.id] for row in db.execute(query) if row.waiting}
@@ -172,3 +172,12 @@ def drop_parsed(db: Connection, numbers: Collection[int]) -> None:
         theirs = select(parsed.c.family).where(parsed.c.number.in_(some))
         db.execute(update(families).where(families.c.id.in_(theirs)).values(habits=None))
         db.execute(delete(parsed).where(parsed.c.number.in_(some)))
+
+
+def parsed_mail(db: Connection, number: int) -> bytes | None:
+    found: bytes | None = db.scalar(select(parsed.c.mail).where(parsed.c.number == number))
+    return found
+
+
+def all_parsed(db: Connection) -> Iterable[tuple[int, bytes]]:
+    return db.execute(select(parsed.c.number, parsed.c.mail).execution_options(yield_per=100)).tuples()

@@ -1,6 +1,6 @@
 """The record of every post: its bytes as they came, its arrival and its position."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -22,6 +22,7 @@ from sqlalchemy import (
 
 from digestbot.mail.identity import content_key
 from digestbot.store.columns import Id, Moment, metadata
+from digestbot.store.forgotten import any_forgotten, blocked
 from digestbot.store.lists import lists
 
 messages = Table(
@@ -48,6 +49,7 @@ _BATCH_BYTES = 4 * 1024 * 1024
 class Arrival:
     raw: bytes
     context: bool = False
+    arrived: datetime | None = None  # for context: when the list had it
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,7 +62,7 @@ class StoredMessage:
 
 
 def add_messages(db: Connection, list_id: int, arrivals: Sequence[Arrival], now: datetime) -> int:
-    """Gives each message that is not yet stored the list's next position. Returns how many those are.
+    """Gives each message that is neither stored nor forgotten the list's next position. Returns their count.
 
     The list's row stays locked until the commit, so positions become visible in order.
     """
@@ -71,12 +73,24 @@ def add_messages(db: Connection, list_id: int, arrivals: Sequence[Arrival], now:
         select(messages.c.key).where(messages.c.list_id == list_id, messages.c.key.in_(fresh))
     ):
         del fresh[key]
+    if any_forgotten(db, list_id):
+        from digestbot.mail.traces import fingerprint  # most stores never need it, and it is slow to load
+
+        marks = {key: fingerprint(arrival.raw) for key, arrival in fresh.items()}
+        barred = blocked(db, list_id, list(marks.values()))
+        fresh = {key: arrival for key, arrival in fresh.items() if marks[key] not in barred}
     if fresh:
         rows = [
-            {"position": position, "key": key, "context": arrival.context, "raw": arrival.raw}
+            {
+                "position": position,
+                "key": key,
+                "arrived": arrival.arrived or now,
+                "context": arrival.context,
+                "raw": arrival.raw,
+            }
             for position, (key, arrival) in enumerate(fresh.items(), last + 1)
         ]
-        db.execute(insert(messages).values(list_id=list_id, arrived=now), rows)
+        db.execute(insert(messages).values(list_id=list_id), rows)
         db.execute(update(lists).where(this_list).values(position=last + len(rows)))
     return len(fresh)
 
@@ -123,3 +137,8 @@ def last_arrival(db: Connection, list_id: int) -> datetime | None:
     query = select(func.max(messages.c.arrived)).where(messages.c.list_id == list_id, ~messages.c.context)
     found: datetime | None = db.scalar(query)
     return found
+
+
+def keys_and_bytes(db: Connection) -> Iterable[tuple[int, str, bytes]]:
+    query = select(messages.c.number, messages.c.key, messages.c.raw)
+    return db.execute(query.execution_options(yield_per=20)).tuples()

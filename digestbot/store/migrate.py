@@ -33,9 +33,7 @@ def migrate(database: Database) -> None:
     from alembic.config import Config
 
     with database.lock("migrate"):
-        if database.is_sqlite:
-            with database.engine.connect() as db:
-                db.exec_driver_sql("PRAGMA journal_mode = WAL")
+        database.prepare()
         with database.write() as db:
             alembic = Config(attributes={"connection": db})
             alembic.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))

@@ -1,5 +1,6 @@
 """Messages that the index could not read. Their raw bytes stay in the store."""
 
+import logging
 from collections.abc import Mapping
 from dataclasses import dataclass
 
@@ -8,6 +9,8 @@ from sqlalchemy import Column, Connection, ForeignKey, Table, Text, select
 from digestbot.store.columns import metadata, upsert
 from digestbot.store.families import drop_parsed
 from digestbot.store.messages import messages
+
+log = logging.getLogger(__name__)
 
 set_aside = Table(
     "set_aside",
@@ -31,6 +34,8 @@ def put_aside(db: Connection, reasons: Mapping[int, str]) -> None:
         drop_parsed(db, reasons)
         rows = [{"number": number, "reason": reason} for number, reason in reasons.items()]
         db.execute(upsert(db, set_aside).on_conflict_do_nothing(), rows)
+    for number, reason in reasons.items():
+        log.warning("message %d is set aside: %s", number, reason)
 
 
 def messages_set_aside(db: Connection, list_id: int) -> list[SetAside]:

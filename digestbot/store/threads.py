@@ -1,7 +1,7 @@
 """A cache: each family's threads, with their topics and scores."""
 
 from collections import defaultdict
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from sqlalchemy import Connection, delete, insert, select, update
@@ -55,3 +55,7 @@ def save_threads(db: Connection, built: Mapping[int, Sequence[bytes]], basis: Ba
         db.execute(insert(threads), rows)
     current = {"waiting": False, "habits": basis.habits, "settings": basis.settings}
     db.execute(update(families).where(families.c.id.in_(built)).values(current))
+
+
+def all_threads(db: Connection) -> Iterable[tuple[int, bytes]]:
+    return db.execute(select(threads.c.id, threads.c.data).execution_options(yield_per=20)).tuples()

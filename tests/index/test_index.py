@@ -4,41 +4,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from digestbot.index.index import Index
 from digestbot.store.families import lists_waiting
-from digestbot.store.messages import Arrival, add_messages
 from digestbot.store.set_aside import messages_set_aside
-from digestbot.store.threads import load_threads
-from tests.bot import INTAKE, LIST, Bot
+from tests.bot import INTAKE, Bot
 from tests.builders import START, raw_mail, threads_of
 from tests.conversation import note, remark
-
-
-class Indexed:
-    def __init__(self, site, worker):
-        self.site = site
-        self.list = site.find_list(LIST)
-        self.index = Index(site, worker)
-        self.position = 0
-
-    def arrive(self, *raws, context=False):
-        with self.site.database.write() as db:
-            add_messages(db, self.list.id, [Arrival(raw, context) for raw in raws], START)
-        self.position = self.index.catch_up(self.list)
-        self.index.analyse_waiting(self.list)
-
-    def news(self, after=0):
-        return self.index.news(self.list, after, self.position)
-
-    def built(self):
-        with self.site.database.read() as db:
-            return dict(load_threads(db, range(1, self.position + 1)))
-
-
-@pytest.fixture
-def indexed(tmp_path, worker):
-    with Bot(tmp_path).site() as site:
-        yield Indexed(site, worker)
+from tests.indexed import Indexed
 
 
 def shape(threads):

@@ -109,6 +109,7 @@ def test_many_connections_at_once_lose_nothing(running):
     assert {raw for batch in batches for raw in batch} <= set(stored(running))
 
 
+@pytest.mark.sqlite
 def test_a_failing_store_gives_451_and_the_retry_goes_in(running):
     with closing(sqlite3.connect(running.folder / "data" / SQLITE_FILE, timeout=60)) as db:
         db.execute("CREATE TRIGGER broken BEFORE INSERT ON messages BEGIN SELECT RAISE(FAIL, 'broken'); END")

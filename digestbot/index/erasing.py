@@ -1,0 +1,33 @@
+"""Takes things out of the index: all of it, to rebuild it, or the mail that has grown too old."""
+
+from collections.abc import Callable
+from datetime import datetime, timedelta
+
+from digestbot.index.index import Index
+from digestbot.store import erasing
+from digestbot.store.site import MailingList, Site
+
+_MESSAGES_A_TRANSACTION = 500
+
+
+def reindex(site: Site, index: Index, mailing_list: MailingList, progress: Callable[[int], None]) -> None:
+    """Messages that were set aside get another try."""
+    with index.lock(mailing_list), site.database.write() as db:
+        erasing.drop_cache(db, mailing_list.id)
+    index.catch_up(mailing_list, progress)
+
+
+def expire(site: Site, index: Index, now: datetime) -> int:
+    """Erases the mail that is past its list's retention period. Gives the number of messages."""
+    count = 0
+    for one in site.lists.values():
+        while days := one.settings.retention_days:
+            with index.lock(one), site.database.write() as db:
+                old = erasing.expired_messages(
+                    db, one.id, now - timedelta(days=days), _MESSAGES_A_TRANSACTION
+                )
+                erasing.erase_messages(db, one.id, old)
+            count += len(old)
+            if not old:
+                break
+    return count

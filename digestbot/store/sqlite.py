@@ -1,0 +1,116 @@
+"""The default database: one SQLite file, with lock files beside it."""
+
+import fcntl
+import os
+import sqlite3
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from sqlalchemy import Connection, QueuePool, create_engine, text
+
+_BUSY_SECONDS = 60
+
+
+class SqliteDatabase:
+    def __init__(self, path: Path) -> None:
+        self._path = path.absolute()
+        self._locks = self._path.with_name("locks")
+        self._locks.mkdir(exist_ok=True)
+        if not path.exists():
+            path.touch(mode=0o600)
+        self._inode = path.stat().st_ino
+        self._in_use = self._lock_file("open")
+        fcntl.flock(self._in_use, fcntl.LOCK_SH)
+        self._writing = threading.Lock()
+        # Errors are logged, and parameters hold people's mail.
+        self._engine = create_engine(
+            "sqlite://", creator=self._connect, poolclass=QueuePool, max_overflow=-1, hide_parameters=True
+        )
+
+    def close(self) -> None:
+        self._engine.dispose()
+        os.close(self._in_use)
+
+    @contextmanager
+    def read(self) -> Iterator[Connection]:
+        with self._engine.connect() as db:
+            db.exec_driver_sql("BEGIN")
+            yield db
+
+    @contextmanager
+    def write(self, *, durable: bool = True) -> Iterator[Connection]:
+        # Threads queue here, since SQLite's own wait for its lock sleeps and polls.
+        with self._writing:
+            self._follow_the_file()
+            with self._engine.begin() as db:
+                db.exec_driver_sql(f"PRAGMA synchronous = {'FULL' if durable else 'NORMAL'}")
+                db.exec_driver_sql("BEGIN IMMEDIATE")
+                yield db
+
+    @contextmanager
+    def lock(self, name: str, *, wait: bool = True) -> Iterator[bool]:
+        descriptor = self._lock_file(name)
+        try:
+            yield _exclusive(descriptor, wait)
+        finally:
+            os.close(descriptor)
+
+    def is_shared(self) -> bool:
+        alone = _exclusive(self._in_use, wait=False)
+        fcntl.flock(self._in_use, fcntl.LOCK_SH)
+        return not alone
+
+    def prepare(self) -> None:
+        self._outside_a_transaction("PRAGMA journal_mode = WAL")
+
+    def scrub(self) -> None:
+        self._outside_a_transaction("VACUUM", "PRAGMA wal_checkpoint(TRUNCATE)")
+
+    def damage(self) -> list[str]:
+        with self.read() as db:
+            found = [line for line in db.scalars(text("PRAGMA integrity_check")) if line != "ok"]
+            orphans = {row[0] for row in db.exec_driver_sql("PRAGMA foreign_key_check")}
+        return [*found, *(f"the table {table} names rows that do not exist" for table in sorted(orphans))]
+
+    def continue_ids(self, db: Connection, table: str, key: str, after: int) -> None:
+        db.execute(text("DELETE FROM sqlite_sequence WHERE name = :table"), {"table": table})
+        db.execute(
+            text("INSERT INTO sqlite_sequence VALUES (:table, :after)"), {"table": table, "after": after}
+        )
+
+    def _connect(self) -> sqlite3.Connection:
+        connection = sqlite3.connect(
+            f"{self._path.as_uri()}?mode=rw",  # a store that has gone missing is not replaced by an empty one
+            uri=True,
+            timeout=_BUSY_SECONDS,
+            isolation_level=None,  # `read` and `write` begin the transactions
+            check_same_thread=False,
+        )
+        connection.execute("PRAGMA foreign_keys = ON")
+        return connection
+
+    def _follow_the_file(self) -> None:
+        """SQLite would go on committing to a file that was deleted. This raises until one is back."""
+        inode = self._path.stat().st_ino
+        if inode != self._inode:
+            self._engine.dispose()
+            self._inode = inode
+
+    def _outside_a_transaction(self, *statements: str) -> None:
+        with self._writing, self._engine.connect() as db:
+            for statement in statements:
+                db.exec_driver_sql(statement)
+
+    def _lock_file(self, name: str) -> int:
+        # Readable by all, so that a file which root has made does not lock the owner out.
+        return os.open(self._locks / name, os.O_CREAT | os.O_RDONLY, 0o644)
+
+
+def _exclusive(descriptor: int, wait: bool) -> bool:
+    try:
+        fcntl.flock(descriptor, fcntl.LOCK_EX | (0 if wait else fcntl.LOCK_NB))
+    except BlockingIOError:
+        return False
+    return True

@@ -1,0 +1,51 @@
+import hashlib
+import sqlite3
+import stat
+from contextlib import closing
+
+import pytest
+from alembic.autogenerate import compare_metadata
+from alembic.migration import MigrationContext
+from sqlalchemy import inspect
+
+from digestbot.store import migrate
+from digestbot.store.database import SQLITE_FILE, open_database
+from digestbot.store.schema import whole_schema
+
+
+def test_the_migrations_make_the_tables_that_the_code_uses(indexed):
+    with indexed.site.database.read() as db:
+        assert compare_metadata(MigrationContext.configure(db), whole_schema()) == []
+
+
+def test_a_migration_that_is_cut_short_leaves_nothing_behind(bot, monkeypatch):
+    from alembic import op
+
+    def crash(*arguments, **options):
+        raise KeyboardInterrupt
+
+    with closing(open_database(bot.folder / "data", bot.database)) as database:
+        with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+            patch.setattr(op, "create_index", crash)
+            migrate.migrate(database)
+        with database.read() as db:
+            assert inspect(db).get_table_names() == []
+    assert "consistent" in bot.run("verify").stdout
+
+
+@pytest.mark.sqlite
+def test_a_store_from_a_newer_release_is_refused_untouched(bot):
+    bot.run("verify")
+    path = bot.folder / "data" / SQLITE_FILE
+    with closing(sqlite3.connect(path)) as db, db:
+        db.execute("UPDATE alembic_version SET version_num = '9999'")
+    before = hashlib.sha256(path.read_bytes()).digest()
+    for command in ("status", "serve", "reindex"):
+        assert "newer digestbot" in bot.run(command, code=1).stderr
+    assert hashlib.sha256(path.read_bytes()).digest() == before
+
+
+def test_the_data_folder_is_private_even_if_it_was_made_open(bot):
+    (bot.folder / "data").mkdir(mode=0o755)
+    with bot.site():
+        assert stat.S_IMODE((bot.folder / "data").stat().st_mode) == 0o700
