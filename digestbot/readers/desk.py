@@ -64,6 +64,7 @@ class Desk:
         reader: Reader | None = None,
         reply: str | None = None,
         extra_headers: bytes = b"",
+        signed: bool = True,
     ) -> None:
         config = self.site.config
         # The subject has the token too, for a plain mailbox and for mail programs that ignore Reply-To.
@@ -71,7 +72,7 @@ class Desk:
         head = headers.common_headers(config, "digestbot", subject, "notice", self.now)
         head += headers.recipient_headers(config, recipient, "notice") + extra_headers
         sender, reader_id = config.address, reader.id if reader else None
-        if config.signed_addresses:
+        if signed and config.signed_addresses:
             sender = signed_address(sender, self.site.signer.sign(Grant(Action.BOUNCE, reader_id or 0)))
             if reply:
                 head += headers.text_header("Reply-To", signed_address(config.address, reply))

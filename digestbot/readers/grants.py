@@ -63,7 +63,16 @@ def claim(desk: Desk, token: str) -> Offer | None:
 
 
 def within_limit(desk: Desk, reader: Reader) -> bool:
-    return desk.allows(f"commands {reader.address}", desk.site.config.limits.commands_per_hour, _HOUR)
+    return count_command(desk, f"signed {reader.address}", reader)
+
+
+def count_command(desk: Desk, sender: str, reader: Reader | None) -> bool:
+    """Whether the command is within the sender's limit. A reader is told once a day that one was not."""
+    if desk.allows(f"commands {sender}", desk.site.config.limits.commands_per_hour, _HOUR):
+        return True
+    if reader and desk.allows(f"too many {reader.address}"):
+        desk.tell(reader, "too_many")
+    return False
 
 
 def act(desk: Desk, token: str) -> bool:

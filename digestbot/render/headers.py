@@ -47,6 +47,13 @@ def kind_of_own_id(config: Config, message_id: str) -> str | None:
     return found[1] if found else None
 
 
+def answer_headers(list_address: str, ancestors: list[str]) -> bytes:
+    """Makes a plain reply go to the list, below the last of the `ancestors`."""
+    ids = [f"<{id_}>" for id_ in dict.fromkeys(ancestors) if re.fullmatch(r"[!-;=?-~]+", id_)]
+    threading = (f"In-Reply-To: {ids[-1]}", "References: " + "\r\n ".join(ids)) if ids else ()
+    return _joined((f"Reply-To: {list_address}", *threading))
+
+
 def list_headers(config: Config, settings: ListSettings) -> bytes:
     """RFC 2919 and RFC 2369. The id is not the list's own, so that readers' filters can tell them apart."""
     lines = [

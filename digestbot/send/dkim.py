@@ -84,7 +84,7 @@ def dns_records(config: Config) -> list[DnsRecord]:
 
 
 def bulk_sender_gaps(config: Config) -> list[str]:
-    """What the config lacks of Gmail's rules for bulk senders. DNS and the relay's own TLS are not looked at."""
+    """What the config lacks of Gmail's rules for bulk senders. It does not look at DNS."""
     gaps = []
     if not config.dkim:
         gaps.append("Mail is not signed. Add a [dkim] table with a key_file, unless your relay signs it.")
@@ -109,7 +109,7 @@ def _private_key(settings: DkimSettings) -> rsa.RSAPrivateKey:
         key = None
     if not isinstance(key, rsa.RSAPrivateKey) or key.key_size < _FEWEST_BITS:
         raise DigestbotError(
-            f"{place} is not a private RSA key in PEM, without a passphrase and of {_FEWEST_BITS} bits or more. "
+            f"{place} is not a private RSA key in PEM of {_FEWEST_BITS} bits or more, with no passphrase. "
             f"Make one with `openssl genrsa -out FILE {_KEY_BITS}`."
         )
     return key

@@ -3,7 +3,7 @@
 import hashlib
 from datetime import datetime, timedelta
 
-from sqlalchemy import Column, Connection, Integer, Table, Text, case, delete, literal, update
+from sqlalchemy import Column, Connection, Integer, Table, Text, case, delete, literal, select, update
 
 from digestbot.store.columns import Moment, metadata, upsert
 
@@ -34,6 +34,10 @@ def spend(db: Connection, key: str, limit: int, period: timedelta, now: datetime
 def refund(db: Connection, key: str) -> None:
     spent = (allowances.c.key == _hashed(key), allowances.c.used > 0)
     db.execute(update(allowances).where(*spent).values(used=allowances.c.used - 1))
+
+
+def any_lapsed(db: Connection, now: datetime) -> bool:
+    return db.execute(select(allowances.c.key).where(allowances.c.until <= now).limit(1)).first() is not None
 
 
 def drop_lapsed(db: Connection, now: datetime) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
-from sqlalchemy import Column, Connection, LargeBinary, Table, Text, delete, func, insert, select
+from sqlalchemy import Column, Connection, LargeBinary, Table, Text, delete, func, insert, select, update
 
 from digestbot.store.columns import Id, Moment, metadata
 
@@ -15,6 +15,7 @@ inbox = Table(
     Column("sender", Text, nullable=False),
     Column("recipient", Text, nullable=False),
     Column("arrived", Moment, nullable=False),
+    Column("retry", Moment),  # set once it has failed
     Column("raw", LargeBinary, nullable=False),
     sqlite_autoincrement=True,
 )
@@ -40,14 +41,19 @@ def add_to_inbox(db: Connection, mails: Sequence[Incoming], now: datetime) -> No
         db.execute(insert(inbox).values(arrived=now), rows)
 
 
-def next_in_inbox(db: Connection, after: int = 0) -> InboxItem | None:
-    row = db.execute(select(inbox).where(inbox.c.id > after).order_by(inbox.c.id).limit(1)).first()
+def next_in_inbox(db: Connection, now: datetime) -> InboxItem | None:
+    due = inbox.c.retry.is_(None) | (inbox.c.retry <= now)
+    row = db.execute(select(inbox).where(due).order_by(inbox.c.id).limit(1)).first()
     return InboxItem(row.id, row.arrived, Incoming(row.sender, row.recipient, row.raw)) if row else None
 
 
 def remove_from_inbox(db: Connection, item: InboxItem) -> bool:
     """Whether it was still there. Call it in the transaction that acts on the mail, so that it acts once."""
     return bool(db.execute(delete(inbox).where(inbox.c.id == item.id)).rowcount)
+
+
+def put_off(db: Connection, item: InboxItem, until: datetime) -> None:
+    db.execute(update(inbox).where(inbox.c.id == item.id).values(retry=until))
 
 
 def inbox_size(db: Connection) -> int:

@@ -4,7 +4,19 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import Boolean, Column, Connection, ForeignKey, Row, Table, Text, delete, insert, select
+from sqlalchemy import (
+    Boolean,
+    Column,
+    Connection,
+    ForeignKey,
+    Row,
+    Table,
+    Text,
+    delete,
+    insert,
+    select,
+    update,
+)
 
 from digestbot.model.command import Command, Verb
 from digestbot.store.columns import Id, Moment, metadata
@@ -46,8 +58,13 @@ def unconfirmed_requests(db: Connection, reader_id: int, since: datetime) -> lis
     return [_request(row) for row in db.execute(select(requests).where(*theirs))]
 
 
-def errands(db: Connection) -> list[Request]:
-    return [_request(row) for row in db.execute(select(requests).where(requests.c.errand).order_by("id"))]
+def errands(db: Connection, now: datetime) -> list[Request]:
+    query = select(requests).where(requests.c.errand, requests.c.made <= now).order_by(requests.c.id)
+    return [_request(row) for row in db.execute(query)]
+
+
+def put_off(db: Connection, errand: Request, until: datetime) -> None:
+    db.execute(update(requests).where(requests.c.id == errand.id).values(made=until))
 
 
 def remove_request(db: Connection, request: Request) -> bool:

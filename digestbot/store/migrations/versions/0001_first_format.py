@@ -31,6 +31,7 @@ def upgrade() -> None:
         sa.Column("sender", sa.Text(), nullable=False),
         sa.Column("recipient", sa.Text(), nullable=False),
         sa.Column("arrived", sa.DateTime(), nullable=False),
+        sa.Column("retry", sa.DateTime(), nullable=True),
         sa.Column("raw", sa.LargeBinary(), nullable=False),
         sa.PrimaryKeyConstraint("id", name="pk_inbox"),
         sqlite_autoincrement=True,

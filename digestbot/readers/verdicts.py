@@ -1,0 +1,66 @@
+"""Judges a server's words. Servers misuse RFC 3463's codes, so plain words count first."""
+
+import re
+
+from digestbot.model.bounce import Bounce, Verdict
+from digestbot.render.plain import one_line
+
+_REASON_CHARACTERS = 300
+_WHO = r"(?:user|recipient|mailbox|address|addressee|account|alias|mail ?box)"
+
+
+def _any(*patterns: str) -> re.Pattern[str]:
+    return re.compile("|".join(patterns))
+
+
+_DELAYED = _any(
+    r"warning (?:message )?only", r"will (?:keep|continue) (?:trying|to (?:try|attempt))", r"will (?:be )?retr",
+    r"not need to resend", r"has been delayed", r"not yet been delivered",
+)  # fmt: skip
+_FULL = _any(
+    r"\bquota", r"(?:mail ?box|inbox|folder|disk)(?: is)? full", r"insufficient (?:\w+ )?(?:storage|space)",
+    r"out of storage", r"(?:mailbox|storage) (?:size )?(?:limit|allocation)", r"\b[45]\.2\.2\b",
+)  # fmt: skip
+_SENDER_REFUSED = _any(
+    r"sender(?: address)? (?:rejected|verif|refused|denied|unknown)", r"(?:domain of|invalid|unknown) sender",
+    r"\b5\.1\.[78]\b", r"client host rejected",
+)  # fmt: skip
+_DEAD = _any(
+    rf"(?:unknown|invalid|no such|nonexistent|non-existent|bad destination|not a valid) (?:\w+ )?{_WHO}",
+    rf"{_WHO}(?: \S+){{0,6}}? (?:unknown|not found|not exist|doesn.t exist|could(?:n.t| not) be found|wasn.t found)",
+    r"no mailbox here", r"doesn.t have an? \S+ account", r"not listed in", r"recip(?:ient)?notfound",
+    r"(?:host|domain)(?: name)? (?:unknown|not found|does not exist)", r"(?:no such|unknown) (?:domain|host)",
+    r"unrouteable", r"nxdomain", r"null mx", r"(?:does not|doesn.t) accept (?:e-?)?mail(?! from)",
+    r"no longer (?:on server|exists|valid|in use)", r"has moved",
+)  # fmt: skip
+_BLOCKED = _any(
+    r"\bspam", r"\bblock", r"(?:black|deny|block) ?list", r"\bpolic(?:y|ies)\b", r"reputation",
+    r"\b(?:dmarc|spf|dkim|rbl|dnsbl|ptr)\b", r"reverse (?:dns|lookup)", r"unsolicited", r"\bvirus", r"\bbanned",
+    r"relay(?:ing)? (?:access )?(?:denied|not)", r"access denied", r"\b5\.7\.\d+\b",
+)  # fmt: skip
+_DEAD_CODE = re.compile(r"(?<![\d.])5\.1\.(?:[1236]|10)(?![.]?\d)")
+_NOT_PROSE = re.compile(r"(?<!\S)(?=\S*[@/])\S++")
+
+
+def judge(text: str, *, delayed: bool = False) -> Bounce:
+    text = one_line(text)
+    # An address such as spam@example.org says nothing. Stars keep the places of the other words.
+    words = _NOT_PROSE.sub(lambda found: "*" * len(found[0]), text.lower())
+    rules = (
+        (Verdict.DELAYED, _DELAYED),
+        (Verdict.FULL, _FULL),
+        (Verdict.BLOCKED, _SENDER_REFUSED),
+        (Verdict.DEAD, _DEAD),
+        (Verdict.BLOCKED, _BLOCKED),
+        (Verdict.DEAD, _DEAD_CODE),
+    )
+    for verdict, pattern in rules:
+        if found := pattern.search(words):
+            start = text.rfind(" ", 0, max(0, found.start() - _REASON_CHARACTERS // 3)) + 1
+            return Bounce(Verdict.DELAYED if delayed else verdict, text[start : start + _REASON_CHARACTERS])
+    return Bounce(Verdict.DELAYED if delayed else Verdict.OTHER, text[:_REASON_CHARACTERS])
+
+
+def judge_reply(reply: str) -> Bounce:
+    """For the relay's last answer to a mail that was given up."""
+    return judge(reply, delayed=not reply.startswith("5"))
