@@ -29,8 +29,9 @@ _STARTS_AS_CODE = re.compile(
     | (?:ERROR|WARNING|INFO|DEBUG|FATAL|BUG)\s?:
     | (?:error|warning|fatal|note|[EW]):\  | \*\*\ exception | \*\*\*\ \[ | CMake\ (?:Error|Warning)
     | [\w./\\+-]+\.\w+:\d+[:,\ ] | [\w./+-]+\.\w+\(\d+[,)] | (?:g?make(?:\[\d+\])?|bash|sh|ld|/[\w./-]+):\s
-    | checking\ .*\.\.\.\  | --\ (?:Found|Looking|Checking|Performing|Configuring|Installing|Using)[ ]
-    | [A-Z][a-z]+(?:-[a-z]+)*-[Bb]y:\  | (?:Fixes|Link|Closes|C[Cc]|Change-Id|Message-I[Dd]|Author|Modified
+    | checking\ .*\.\.\.\  | --\ (?:[A-Z]\w*\ [a-z]|Found|Performing|Installing|Using) | Copyright\ \(
+    | [A-Z][a-z]+(?:-[a-z]+)*-[Bb]y:\  | (?:Fixes|Link|Closes|C[Cc]|Change-Id|Message-I[Dd]|Content-[\w-]+
+        |Author|Modified
         |Added|URL|Date|From|Subject|To):\s
     | commit:?\ [0-9a-f]{7,40}\b(?:\ upstream.)?\s*$ | \d+\ files?\ changed | \S+\ +\|\ +(?:\d+|Bin)\b
     | (?:create|delete)\ mode\ \d | \[\d+/\d+\]\  | [-dl][-r][-w][-xs][-r][-w][-xs]

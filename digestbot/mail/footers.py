@@ -124,7 +124,9 @@ def _drop_disclaimer(paragraph: list[Line], *, follows_one: bool) -> bool:
     if len(text) < 60 or not (follows_one or any(word in text for word in _LEGAL_HINTS)):
         return False
     phrases = len(set(_LEGAL.findall(text)))
-    if phrases < (1 if follows_one else 3 if _THIS_MESSAGE.search(text) else 5):
+    # "Disclaimer: I have not tried it" is the author's.
+    is_titled = text.startswith("disclaimer:") and len(text) > 300 and " i " not in text
+    if phrases < (1 if follows_one or is_titled else 3 if _THIS_MESSAGE.search(text) else 5):
         return False
     legal = (
         _LEGAL.search(line.text.lower()) or _THIS_MESSAGE.search(line.text.lower()) for line in paragraph

@@ -105,7 +105,7 @@ def mark_pasted_passages(lines: list[Line], mail: Mail, earlier: Earlier) -> Non
     """Marks lines of prose that another post has word for word. Code that is repeated stays."""
     if not earlier or mail.kind in (Kind.PATCH, Kind.COMMIT):
         return
-    for run in runs(lines, {Zone.OWN}):
+    for run in runs(lines, {Zone.OWN, Zone.ASIDE}):
         for paragraph in paragraphs(lines[run]):
             words = tokens(" ".join([line.text for line in paragraph]))
             if earlier.borrows(words, mail, _PASTED_WORDS - SHINGLE + 1):

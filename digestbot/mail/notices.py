@@ -5,13 +5,11 @@ import re
 from digestbot.mail.lines import LOOKED_AT, Line, Zone, assign
 
 # Pipermail translates its divider, and often loses the accents of the translation.
-_NEXT_PART = re.compile(
-    r"\s*-{8,} ?(?:next part|pr\S{1,3}xima parte|n\S{1,3}chster Teil|section suivante|parte successiva"
-    r"|volgend deel|partie suivante|\S+ \S+ \S+ \S+|\S+ \S+) ?-{8,}\s*$",
-    re.I,
-)
+_NEXT_PART = re.compile(r"\s*-{8,} (?:[^\s-]+ ){2,4}-{8,}\s*$")
+_KNOWN_DIVIDER = re.compile("next part|xima parte|chster Teil|section suivante|parte successiva")
 _SCRUBBED = re.compile(
-    r"\s*(?:An? [\w -]{4,60} was scrubbed|Se ha borrado un |Ein Dateianhang mit |Ein eingebundener Text"
+    r"\s*(?:An? [\w -]{4,60} was scrubbed|Se ha borrado un (?:adjunto|mensaje|texto) "
+    r"|Ein Dateianhang mit .{4,40} abgetrennt|Ein eingebundener Text mit "
     r"|Une pi.{1,2}ce jointe .{4,40} nettoy|Un allegato .{4,40} rimosso|Um anexo .{4,40} limpo)"
 )
 _SCRUBBED_FIELD = re.compile(r"\s*[\w ?\ufffd-]{2,16}: |\s*<?https?://")
@@ -20,7 +18,6 @@ _NOTICE = re.compile(
       \[\[alternative\ \w+\ version\ deleted | \[\[elided | \[Non-text\ portions\ of\ this
     | \[\ ?Picked\ text/plain | \[demime\ | \[Attachment\(s\)\ from | Skipped\ content\ of\ type
     | This\ is\ a\ (?:multi-?part|MIME)[\w\ -]{0,20}\ message | This\ is\ an\ OpenPGP/MIME
-    | Content-(?:Type|Transfer-Encoding|Disposition):\ \S+(?:;.*)?\s*$
     | \[(?:cid:|image:\ )[^\]]*\]\S*\s*$ | <image\d+\.\w+>\s*$
     | (?:CAUTION|WARNING|ATTENTION|NOTICE|EXTERNAL)\b.{0,40}\b(?:e-?mail|message|sender)\b.{0,40}
       \b(?:outside|external|untrusted)\b
@@ -29,54 +26,44 @@ _NOTICE = re.compile(
     re.X,
 )
 _ARMOUR = re.compile(r"\s*(?:- )?-----(BEGIN|END) PGP ([A-Z ]+)-----")
-_ENCODED = re.compile(r"[A-Za-z0-9+/]{60,76}={0,2}\s*$")
-_HINTS = (
-    "--------",
-    "[",
-    "<image",
-    "ontent",
-    "MIME",
-    "multi-part",
-    "xternal",
-    "XTERNAL",
-    "outside",
-    "untrusted",
-)
+_ENCODED = re.compile(r"(?=.*[A-Z])(?=.*[g-z])[A-Za-z0-9+/]{60,76}={0,2}\s*$")  # base64, and no checksum
 
 
 def drop_notices(lines: list[Line], body: str) -> None:
     if "BEGIN PGP" in body:
         _drop_armour(lines)
     in_note = False
-    hinted = any(hint in body for hint in _HINTS)
     for number, line in enumerate(lines):
         if line.text[0] == ">":
             in_note = False
             continue
         text = line.text[:LOOKED_AT]
-        if _SCRUBBED.match(text) or (hinted and _divides_parts(text, lines[number + 1 : number + 9])):
+        if _SCRUBBED.match(text) or _divides_parts(lines, number):
             line.zone = Zone.DROPPED
             in_note = True
         elif in_note and not line.gap and (_SCRUBBED_FIELD.match(text) or text.rstrip().endswith("...")):
             line.zone = Zone.DROPPED
         else:
             in_note = False
-            if (hinted and _NOTICE.match(text)) or _ENCODED.match(text):
+            if _NOTICE.match(text) or (" " not in text and _ENCODED.match(text)):
                 line.zone = Zone.DROPPED
     _set_attachments_aside(lines)
 
 
-def _divides_parts(text: str, below: list[Line]) -> bool:
+def _divides_parts(lines: list[Line], number: int) -> bool:
+    text = lines[number].text
     if not _NEXT_PART.match(text):
         return False
-    return "next part" in text or any("/attachment" in line.text for line in below)
+    return bool(_KNOWN_DIVIDER.search(text)) or any(
+        "/attachment" in line.text for line in lines[number + 1 : number + 8]
+    )
 
 
 def _set_attachments_aside(lines: list[Line]) -> None:
     """Pipermail pastes a text attachment under its divider. It is a file, not something that was said."""
     written = False
     for number, line in enumerate(lines):
-        if written and line.zone is Zone.DROPPED and "-- next part --" in line.text:
+        if written and line.zone is Zone.DROPPED and _NEXT_PART.match(line.text):
             assign((rest for rest in lines[number:] if rest.zone is Zone.OWN), Zone.ASIDE)
             return
         written = written or line.zone is Zone.OWN

@@ -14,7 +14,7 @@ _NESTED_LINES = 60
 
 
 def trace(
-    passage: Sequence[Line], earlier: Earlier, language: str, *, before: int, answered: bool, alone: bool
+    passage: Sequence[Line], earlier: Earlier, language: str, before: int, *, answered: bool, alone: bool
 ) -> Quote | None:
     """`answered`: the author writes below it. `alone`: the post quotes nothing else."""
     quoted = [(depth(line), quoted_text(line)) for line in passage if line.zone is Zone.QUOTE]

@@ -19,6 +19,8 @@ from tests.mail.conversation import Conversation, alone, said
         "```\nAnything in a fence is code.\n```",
         "Ann Lee (2):\n  cache: fill it before the first request\n  cache: drop the lock",
         "Version: 2.1\nSystem: Debian stable\nCompiler: gcc",
+        "Content-Type: text/html",
+        "0123456789abcdef" * 4,
         "Signed-off-by: Ann Lee <ann@example.org>",
     ],
 )

@@ -1,5 +1,6 @@
 import pytest
 
+from digestbot.model.mail import Kind
 from digestbot.model.thread import Place
 from tests.mail.conversation import Conversation, alone, said
 
@@ -89,3 +90,10 @@ def test_a_patch_from_git_is_no_pasted_message():
 
 def test_the_words_original_message_at_the_end_of_a_sentence_divide_nothing():
     assert alone("I left this out of the\noriginal message:\n\nIt is slow.").text.endswith("It is slow.")
+
+
+def test_a_hidden_post_does_not_show_through_text_of_doubtful_origin():
+    thread = Conversation()
+    thread.say("Bob Ray", FIRST, kind=Kind.NO_ARCHIVE)
+    own = thread.say("Ann Lee", f"{OUTLOOK}\n\n{FIRST}\n\nThe next free one.", parent="missing")
+    assert own.text == "The next free one."

@@ -21,6 +21,8 @@ TEXT = "The cache is filled before the first request comes in."
         "This email is confidential. If you are not the intended recipient,\nplease notify the sender.",
         "-------------- next part --------------\nAn HTML attachment was scrubbed...\nURL: <https://example.org/a>",
         "A non-text attachment was scrubbed...\nName: a.png\nSize: 3 bytes",
+        "DISCLAIMER: " + "Any code is provided as it is, and the firm makes no promise. " * 5,
+        "------------ próxima parte ------------\nSe ha borrado un adjunto en formato HTML...",
         "\t[[alternative HTML version deleted]]",
         "-----BEGIN PGP PUBLIC KEY BLOCK-----\nVersion: 1\n\nmQENBF\n-----END PGP PUBLIC KEY BLOCK-----",
     ],
@@ -53,6 +55,7 @@ def test_a_short_answer_is_no_courtesy(answer):
         "-- \nAnn\n\n--- a/cache.c\n+++ b/cache.c\n@@ -1 +1 @@\n-old\n+new",
         "Results\n-------\nhttps://example.org/results",
         "These people agreed:\nBob Ray\nAnn Lee\nCy Dee",
+        "Disclaimer: I have not tried it.",
         "Sent via the socket, the same bytes arrive late.",
     ],
 )
