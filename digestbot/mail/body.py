@@ -11,7 +11,7 @@ from digestbot.config.limits import Limits
 from digestbot.mail.fields import Fields
 from digestbot.mail.flowed import unflow, without_armor
 from digestbot.mail.headers import decode_words, header, mailbox, split_mailbox
-from digestbot.mail.html import html_to_text
+from digestbot.mail.html import enriched_to_html, html_to_text
 from digestbot.mail.limits import check_message, past_limit
 from digestbot.mail.subjects import subject_key
 from digestbot.mail.text import printable, to_text
@@ -128,11 +128,10 @@ def _leaf_text(part: Message, limits: Limits) -> str:
         part.replace_header("content-transfer-encoding", str(encoding).strip(' \t;"'))
     data = part.get_payload(decode=True)
     text = to_text(data if isinstance(data, bytes) else b"", mime_charset(part) or "")
-    if kind == "text/html":
-        return without_armor(printable(html_to_text(text, limits)))
+    if kind in ("text/html", "text/enriched"):
+        html = text if kind == "text/html" else enriched_to_html(text)
+        return without_armor(printable(html_to_text(html, limits)))
     text = text.replace("\r\n", "\n")
-    if kind == "text/enriched":
-        text = re.sub(r"<param>[^<]*+</param>|<(<)|</?[\w-]++>", r"\1", text)
     if str(part.get_param("format", "")).lower() == "flowed":
         text = unflow(without_armor(text), str(part.get_param("delsp", "")).lower() == "yes")
     return without_armor(printable(text))

@@ -37,7 +37,10 @@ def decode_words(value: str) -> str:
             between = value[end : word.start()]
             if between.strip():
                 pieces.append((None, between.encode(errors="replace")))
-            pieces.append((word[1].lower(), _word_bytes(word[2], word[3])))
+            # Some mailers leave accented letters unencoded within a word, and those are text already.
+            for run in re.findall(r"[\x00-\x7f]+|[^\x00-\x7f]+", word[3]):
+                encoded = (word[1].lower(), _word_bytes(word[2], run))
+                pieces.append(encoded if run.isascii() else (None, run.encode(errors="replace")))
             end = word.end()
         pieces.append((None, value[end:].encode(errors="replace")))
         value = "".join(

@@ -29,11 +29,12 @@ _QUOTE_FOLLOWS = (
 )
 _QUOTE_CLASSES = frozenset({"yahoo_quoted", "moz-forward-container", "zmail_extra"})
 _SIGNATURE_CLASSES = frozenset({"gmail_signature", "moz-signature"})
-_TAG = re.compile(r"<(/?)([a-zA-Z][^\s/<>]*+)")
+_TAG = re.compile(r"""<!--.*?(?:-->|\Z)|<(/?)([a-z][^\s/>]*+)(?:=\s*+"[^"]*+"|=\s*+'[^']*+'|[^>])*+""", re.S)
 # These have no end tag or need none, so their start tags say nothing of the depth.
 _UNCLOSED = frozenset({
-    "area", "base", "body", "br", "col", "colgroup", "dd", "dt", "embed", "head", "hr", "html", "img", "input", "li",
-    "link", "meta", "option", "p", "source", "tbody", "td", "tfoot", "th", "thead", "tr", "wbr",
+    "area", "base", "body", "br", "col", "colgroup", "embed", "head", "hr", "html", "img",
+    "input", "li", "link", "meta", "option", "p", "source", "tbody", "td", "tfoot", "th", "thead", "tr",
+    "wbr",
 })  # fmt: skip
 _SPACES = re.compile(r"[ \t\n\r\f]+")
 _DEEPEST_MARK = 20
@@ -102,7 +103,16 @@ def html_to_text(html: str, limits: Limits) -> str:
         elif node.tag not in _UNSEEN:
             pending += _enter(node, setting, lines)
     lines.end_block(_Setting(), gap=False)
+    if lines.lines and not lines.lines[-1].strip("> "):
+        lines.lines.pop()
     return "\n".join(lines.lines)
+
+
+def enriched_to_html(text: str) -> str:
+    """RFC 1896, as Eudora and old Apple Mail write it. A line break by itself is a space."""
+    text = re.sub(r"(?i)<param>[^<]*+</param>", "", text.replace("&", "&amp;").replace("<<", "&lt;"))
+    text = re.sub(r"(?i)<(/?)excerpt>", r"<\1blockquote>", text)
+    return re.sub(r"(?<=\n)\n|\n(?=>)", "<br>", text.replace("\r\n", "\n"))
 
 
 def _enter(node: LexborNode, outer: _Setting, lines: _Lines) -> list[tuple[LexborNode | bool, _Setting]]:
@@ -169,7 +179,7 @@ def _check_depth(html: str, limits: Limits) -> None:
     opened: Counter[str] = Counter()
     depth = 0
     for closing, name in _TAG.findall(html.lower()):
-        if name not in _UNCLOSED and (opened[name] or not closing):
+        if name and name not in _UNCLOSED and (opened[name] or not closing):
             step = -1 if closing else 1
             opened[name] += step
             depth += step

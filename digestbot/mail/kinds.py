@@ -12,7 +12,8 @@ _NO_ARCHIVE_LINE = re.compile(r"\s*+x-no-archive: *yes", re.I)
 
 _AWAY = (
     r"out of (?:the )?office|abwesend|abwesenheit|außer haus|nicht im büro|fuera de (?:la )?oficina|ausente"
-    r"|absente?(?: du bureau)?|absence|fuori (?:sede|ufficio)|afwezig|away from (?:my|the) (?:e?-?mail|office)"
+    r"|absente?(?: du bureau)?|absence|fuori (?:sede|ufficio)|afwezig"
+    r"|away from (?:my|the) (?:e?-?mail|office)"
 )
 _AUTO_REPLY_SUBJECT = re.compile(
     r"(?:out of (?:the )?office (?:auto ?)?reply|auto(?:matic|mated)?[ -]?(?:reply|response)|autosvar"
@@ -29,19 +30,22 @@ _AWAY_NOTICE = re.compile(
     re.I | re.S,
 )
 _TO_ANY_SENDER = re.compile(
-    r"your (?:e?-?mail|message)|(?:limited|no) access to|\burgent|automat|ihre (?:nachricht|e?-?mail)|dringend",
+    r"your (?:e?-?mail|message)|(?:limited|no) access to|\burgent|automat"
+    r"|ihre (?:nachricht|e?-?mail)|dringend",
     re.I,
 )
 
 _ROBOT_FIELDS = (
-    "x-git-refname", "x-git-rev", "x-git-repo", "x-svn-repository", "x-svn-commit-author", "x-hg-notification",
-    "x-cvs-module", "x-jenkins-job", "x-hudson-job", "x-gitlab-pipeline-id", "x-bugzilla-product",
-    "x-jira-fingerprint", "x-trac-ticket-id", "x-roundup-name", "x-gerrit-messagetype", "x-pr-merge-commit-id",
+    "x-git-refname", "x-git-rev", "x-git-repo", "x-svn-repository", "x-svn-commit-author", "x-cvs-module",
+    "x-hg-notification", "x-jenkins-job", "x-hudson-job", "x-gitlab-pipeline-id", "x-bugzilla-product",
+    "x-jira-fingerprint", "x-trac-ticket-id", "x-roundup-name", "x-gerrit-messagetype",
+    "x-pr-merge-commit-id",
 )  # fmt: skip
 _ROBOT_SUBJECT = re.compile(
     r"(?:svn|cvs|git) commit\b ?:|r\d+ - (?:in )?[\w./-]+(?::|$| \.)|build failed in (?:jenkins|hudson)"
     r"|(?:jenkins|hudson) build (?:is|became) |buildbot (?:failure|success|exception|warnings) in "
-    r"|\S+ branch,? \S+,? (?:updated|created|deleted)\.|(?:passed|failed|broken|fixed|errored|still failing): \S+#\d+",
+    r"|\S+ branch,? \S+,? (?:updated|created|deleted)\."
+    r"|(?:passed|failed|broken|fixed|errored|still failing): \S+#\d+",
     re.I,
 )
 _ROBOT_TAG = re.compile(r"bug #?\d+|jira|scm|issue\d+", re.I)
@@ -134,8 +138,8 @@ def series_of(mails: Sequence[Mail]) -> Series | None:
             patches.append((int(version[1]) if version else 1, index, total, bare_subject(mail.subject)))
     first = min((patch for patch in patches if patch[0] == patches[0][0]), key=lambda patch: patch[1])
     # One patch that is sent again by itself is not a new version of the series.
-    version, _, total, _ = max(
+    newest, _, total, _ = max(
         (patch for patch in patches if patch is first or patch[1] == 0 or patch[3] == first[3]),
         key=lambda patch: patch[0],
     )
-    return Series(first[3], version, total)
+    return Series(first[3], newest, total)

@@ -9,7 +9,7 @@ from digestbot.mail.fields import Fields
 
 _DASHED_LINE = re.compile(rb"\n--(.*)")
 _PLAIN_BOUNDARY = re.compile(rb'[\w/-]+;\s*boundary=(?:"([^"\\<]*)"|([\w.=+-]+));?', re.I)
-_LONGEST_CONTENT_TYPE = 8192  # the standard library reads parameters in quadratic time
+_LONGEST_MIME_FIELD = 4096  # the standard library reads parameters in quadratic time
 
 
 def past_limit(name: str, what: str, limits: Limits) -> DigestbotError:
@@ -35,8 +35,8 @@ def check_message(raw: bytes, limits: Limits) -> None:
         if fields.size > limits.header_bytes:
             raise past_limit("header_bytes", "The message's header has too many bytes", limits)
         content_type = fields.get("content-type") or default
-        if len(content_type) > _LONGEST_CONTENT_TYPE:
-            raise DigestbotError(f"The message has a Content-Type of over {_LONGEST_CONTENT_TYPE} bytes.")
+        if max(len(content_type), len(fields.get("content-disposition"))) > _LONGEST_MIME_FIELD:
+            raise DigestbotError(f"The message has a MIME field of over {_LONGEST_MIME_FIELD} bytes.")
         kind = content_type.lower()
         parts += 1
         if kind.startswith(b"message/") and not kind.startswith(b"message/delivery-status"):

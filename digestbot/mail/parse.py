@@ -53,7 +53,9 @@ def parse(raw: bytes, limits: Limits, arrived: datetime | None = None) -> Mail:
 
 def _id_from_content(fields: Fields, body: str) -> str:
     """The same however the message was stored, so it leaves out line ends and what servers add."""
-    content = "\n".join([header(fields, "from"), header(fields, "date"), header(fields, "subject"), body])
+    content = "\n".join(
+        [*(header(fields, name) for name in ("from", "date", "subject", "in-reply-to")), body]
+    )
     return f"{content_key(content.encode())}@digestbot.invalid"
 
 
