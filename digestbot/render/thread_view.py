@@ -1,0 +1,132 @@
+"""One thread as its templates see it. A post is named by its index in `Thread.posts`."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from datetime import date, tzinfo
+from itertools import groupby
+
+from digestbot.model.report import ThreadReport
+from digestbot.model.summary import Point
+from digestbot.model.thread import Place
+from digestbot.render.message_text import Block, blocks_of
+from digestbot.render.tree_picture import Picture, draw
+from digestbot.summarize.tree import reply_tree
+
+# Six shapes and seven colours, so the pair comes round again only after 42 topics.
+_SHAPES, _COLOURS = 6, 7
+_PAGE_MESSAGES = 250
+_PAGE_CHARACTERS = 500_000
+
+
+@dataclass(frozen=True, slots=True)
+class Turn:
+    """Sentences of one post."""
+
+    post: int
+    sentences: list[int]
+
+
+@dataclass(frozen=True, slots=True)
+class TopicView:
+    number: int  # from 1
+    heading: str
+    keywords: tuple[str, ...]
+    posts: list[int]  # in the order of the tree
+    overview: list[Turn]
+    summary: list[Turn]
+
+    @property
+    def shape(self) -> int:
+        return (self.number - 1) % _SHAPES
+
+    @property
+    def colour(self) -> int:
+        return (self.number - 1) % _COLOURS
+
+
+class ThreadView:
+    """`numbers` name the posts in anchors. With no `base` for links to other pages, all is on one."""
+
+    def __init__(self, report: ThreadReport, numbers: Sequence[int], zone: tzinfo, base: str | None) -> None:
+        self.thread, self.analysis = report.thread, report.analysis
+        self.posts = report.thread.posts
+        self.numbers = numbers
+        self.zone = zone
+        self.name = f"t{numbers[0]}"
+        self._base = base
+        self._tree = reply_tree(report.thread)
+        self.parents: list[int] = self._tree.parents.tolist()
+        order: list[int] = self._tree.order.tolist()
+        self.pages = [order] if base is None else list(self._paged(order))
+        self._page_of = {post: page for page, posts in enumerate(self.pages) for post in posts}
+
+        standing = self.analysis.standing
+        self.proof = self._turns([standing.proof] if standing else [])
+        self.summary = self._turns(
+            p.place for p in report.summary if not standing or p.place != standing.proof
+        )
+        self.topics = self._topics({one.topic.id: one.points for one in report.topics})
+        self.topic_of = {post: topic for topic in self.topics for post in topic.posts}
+
+    @property
+    def people(self) -> tuple[str, ...]:
+        """Whoever began the thread, then the most active."""
+        busiest = Counter(post.author for post in self.posts).most_common()
+        return tuple(dict.fromkeys([self.posts[0].author, *(name for name, _ in busiest)]))
+
+    @property
+    def days(self) -> tuple[date, date]:
+        return self.posts[0].date.astimezone(self.zone).date(), self.posts[-1].date.astimezone(
+            self.zone
+        ).date()
+
+    def picture(self) -> Picture:
+        return draw(self._tree, [topic.posts[0] for topic in self.topics])
+
+    def anchor(self, post: int, sentence: int | None = None) -> str:
+        return f"m{self.numbers[post]}" if sentence is None else f"m{self.numbers[post]}s{sentence}"
+
+    def page_url(self, page: int) -> str:
+        return f"{self._base}{self.numbers[self.pages[page][0]]}"
+
+    def url(self, from_page: int, post: int, sentence: int | None = None) -> str:
+        page = self._page_of[post]
+        return f"{'' if page == from_page else self.page_url(page)}#{self.anchor(post, sentence)}"
+
+    def body(self, post: int) -> Iterator[tuple[list[Turn], Block]]:
+        """Each block of a post's own words, after the last sentence of each passage that it answers."""
+        answered = defaultdict(list)
+        for quote in self.posts[post].quotes:
+            if quote.selective:
+                answered[quote.before] += self._turns(quote.sources[-1:])
+        for block in blocks_of(self.posts[post]):
+            yield [turn for sentence in block.sentences for turn in answered[sentence]], block
+
+    def _turns(self, places: Iterable[Place]) -> list[Turn]:
+        runs = groupby(places, lambda place: self._tree.numbers.get(place.message_id))
+        return [Turn(post, [place.index for place in run]) for post, run in runs if post is not None]
+
+    def _topics(self, points: dict[int, tuple[Point, ...]]) -> list[TopicView]:
+        return [
+            TopicView(
+                number,
+                topic.heading,
+                topic.keywords,
+                sorted((self._tree.numbers[id_] for id_ in topic.message_ids), key=self._tree.places.item),
+                self._turns(topic.overview),
+                self._turns(point.place for point in points.get(topic.id, ())),
+            )
+            for number, topic in enumerate(self.analysis.topics, 1)
+        ]
+
+    def _paged(self, order: list[int]) -> Iterator[list[int]]:
+        page: list[int] = []
+        characters = 0
+        for post in order:
+            if len(page) == _PAGE_MESSAGES or characters > _PAGE_CHARACTERS:
+                yield page
+                page, characters = [], 0
+            page.append(post)
+            characters += len(self.posts[post].text)
+        yield page
