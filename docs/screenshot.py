@@ -6,7 +6,7 @@ from pathlib import Path
 from tests.browser import launched
 from tests.digest.editions import copy_of, demo_news
 
-HEIGHT = 1240
+HEIGHT = 1264
 SIDE_BY_SIDE = """<body style="margin:0;padding:32px;display:flex;gap:32px;background:#f3f1ec">
 <img src="data:image/png;base64,{}" width="640" style="border-radius:8px">
 <img src="data:image/png;base64,{}" width="390" style="border-radius:28px">"""
@@ -14,7 +14,7 @@ SIDE_BY_SIDE = """<body style="margin:0;padding:32px;display:flex;gap:32px;backg
 
 def photograph(browser, html, width, height, scheme="light", scroll_to=None):
     size = {"width": width, "height": height}
-    with browser.new_page(viewport=size, color_scheme=scheme, device_scale_factor=1.5) as page:
+    with browser.new_page(viewport=size, color_scheme=scheme, device_scale_factor=1.25) as page:
         page.set_content(html)
         if scroll_to:
             page.evaluate(scroll_to)

@@ -59,11 +59,6 @@ class FocusIndex:
         ]
 
 
-def focus_for(news: News, interests: Interests, address: str) -> Focus:
-    """For one reader. For many, keep a `FocusIndex`."""
-    return FocusIndex(news).focus_for(interests, address)
-
-
 def _written(one: ThreadNews) -> list[Post]:
     return [p for p in one.stored.thread.posts if p.id in one.new_ids and p.kind is not Kind.COMMIT]
 

@@ -36,14 +36,19 @@ def locale_of(language: str) -> Locale:
 
 @cache
 def translations_for(language: str, overrides: Path | None) -> Translations:
-    """English, under the bundled catalog, under the admin's. "pt_BR.po" lies over "pt.po"."""
+    """English, under the bundled catalog, under the admin's. "pt_BR.po" lies over "pt.po".
+
+    The digest's catalogs are in locale/, and those of other mail and of pages in its folders.
+    """
     locale = locale_of(language)
     paths = [
-        folder / "locale" / f"{name}.po"
+        path
         for folder in template_folders(overrides)
         for name in dict.fromkeys([str(locale), locale.language])
+        for pattern in (f"locale/{name}.po", f"locale/*/{name}.po")
+        for path in sorted(folder.glob(pattern))
     ]
-    catalogs = [_compiled(path, locale) for path in paths if path.is_file()] or [Translations()]
+    catalogs = [_compiled(path, locale) for path in paths] or [Translations()]
     for fallback in catalogs[1:]:
         catalogs[0].add_fallback(fallback)
     return catalogs[0]

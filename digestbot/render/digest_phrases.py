@@ -102,14 +102,14 @@ class Phrases:
         if entry.votes and entry.detail is not Detail.SUMMARY:
             facts.append(self.votes(entry.votes))
         if entry.detail is not Detail.SUMMARY:
-            facts = [fact.replace(" ", "\u00a0") for fact in facts]
+            facts = [_unbroken(fact) for fact in facts]
         return " · ".join(facts)
 
     def people(self, names: tuple[str, ...]) -> str:
         shown = list(names)
         if len(names) > _NAMES_SHOWN:
             others = len(names) - _NAMES_SHOWN + 1
-            shown[_NAMES_SHOWN - 1 :] = [self.ngettext("%(num)s other", "%(num)s others", others)]
+            shown[_NAMES_SHOWN - 1 :] = [_unbroken(self.ngettext("%(num)s other", "%(num)s others", others))]
         return format_list(shown, locale=self._locale)
 
     def reason(self, lift: Lift) -> str:
@@ -186,3 +186,7 @@ class Phrases:
                 "You get this mail because you subscribe to the digest of %(list)s.", list=digest.address
             )
         return self.gettext("This is a digest of the mailing list %(list)s.", list=digest.address)
+
+
+def _unbroken(phrase: str) -> str:
+    return phrase.replace(" ", "\u00a0")

@@ -54,6 +54,13 @@ def test_a_broken_catalog_is_named(tmp_path, text, encoding):
         translations_for("de", saved(tmp_path, text, encoding))
 
 
+def test_catalogs_in_folders_add_to_the_digests(tmp_path):
+    (tmp_path / "locale" / "pages").mkdir(parents=True)
+    (tmp_path / "locale" / "pages" / "de.po").write_text('msgid "Opening hours"\nmsgstr "Zeiten"\n')
+    translations = translations_for("de", tmp_path)
+    assert (translations.gettext("Opening hours"), translations.gettext("Reply")) == ("Zeiten", "Antworten")
+
+
 def test_a_regional_language_falls_back_to_its_catalog_and_an_unknown_one_is_refused():
     assert translations_for("de-AT", None).gettext("Reply") == "Antworten"
     with pytest.raises(DigestbotError, match="klingon"):
