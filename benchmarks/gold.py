@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from email.message import EmailMessage
 from email.utils import format_datetime, parsedate_to_datetime
 from functools import cache
+from itertools import pairwise
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -109,7 +110,7 @@ def grams(text: str) -> tuple[Counter, Counter, Counter]:
     words = re.findall("[a-z0-9]+", text.lower())
     stems = [stem(word) if len(word) > 3 else word for word in words]
     content = [stem(word) for word in words if len(word) > 1 and word not in ENGLISH_STOP_WORDS]
-    return Counter(stems), Counter(zip(stems, stems[1:], strict=False)), Counter(content)
+    return Counter(stems), Counter(pairwise(stems)), Counter(content)
 
 
 def rouge(summary: str, references: Sequence[str]) -> list[float]:

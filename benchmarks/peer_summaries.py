@@ -1,4 +1,4 @@
-"""Summaries by other means. Each starts from digestbot's own sentences, so only the choice among them differs."""
+"""Summaries by other means. Each starts from digestbot's sentences, so only the choice of them differs."""
 
 import re
 from collections.abc import Iterable

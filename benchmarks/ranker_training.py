@@ -1,8 +1,10 @@
 """Trains the default method's three networks on threads with summaries, and cross-validates them."""
 
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
+from itertools import pairwise
 
 import numpy as np
 from sklearn.exceptions import ConvergenceWarning
@@ -25,6 +27,11 @@ from digestbot.summarize.wording import Wording, read_wording
 FOLDS = 5
 # A long thread gives no more rows than this, so that each thread counts about the same.
 ROWS_OF_A_THREAD = 1500
+SHAPE = {"hidden_layer_sizes": (12,), "learning_rate_init": 0.003}
+CHANCES = partial(MLPClassifier, alpha=0.05, batch_size=512, max_iter=10, **SHAPE)
+MERITS = partial(MLPRegressor, alpha=2, batch_size=256, max_iter=15, **SHAPE)
+# What the words, the pairs of words and the content words of a reference count for.
+MEASURE_WEIGHTS = (0.5, 1.5, 1.5)
 
 
 @dataclass(frozen=True)
@@ -52,7 +59,7 @@ def _example(case: Case, corpus: Corpus) -> Example:
     wording = read_wording(thread, layout, corpus)
     numbers = {key: number for number, key in enumerate(wording.keys)}
     used = [numbers.get(stem or word.lower(), -1) for word, stem in stemmed_words(reference, thread.language)]
-    pairs = set(zip(used, used[1:], strict=False))
+    pairs = set(pairwise(used))
     return Example(
         case,
         analysis,
@@ -71,23 +78,25 @@ def _merits(thread: Thread, reference: str) -> np.ndarray:
         found = grams(text)
         length = max(found[0].total(), len(text.split())) + 3
         shares.append([(ours & theirs).total() / length for ours, theirs in zip(found, wanted, strict=True)])
-    merits = np.array(shares) @ (0.5, 1.5, 1.5)
+    merits = np.array(shares) @ MEASURE_WEIGHTS
     return merits / (merits.mean() + 0.01)
 
 
 def train(examples: Sequence[Example]) -> Ranker:
-    words = _fit([(one.wording.words.features, one.words_used) for one in examples])
+    words = _fit(CHANCES, 3, [(one.wording.words.features, one.words_used) for one in examples])
     pairs = _fit(
+        CHANCES,
+        2,
         [
             (pair_features(one.wording, words.probabilities(one.wording.words.features)), one.pairs_used)
             for one in examples
-        ]
+        ],
     )
     rows = [
         (sentence_features(one.case.thread, one.layout, one.wording, words, pairs), one.merits)
         for one in examples
     ]
-    return Ranker(words, pairs, _fit(rows, members=3))
+    return Ranker(words, pairs, _fit(MERITS, 4, rows))
 
 
 def cross_validate(examples: Sequence[Example]) -> list[Analysis]:
@@ -104,25 +113,15 @@ def cross_validate(examples: Sequence[Example]) -> list[Analysis]:
     return [analyses[number] for number in range(len(examples))]
 
 
-def _fit(threads: Sequence[tuple[np.ndarray, np.ndarray]], members: int = 1) -> Network:
+def _fit(model: Callable, members: int, threads: Sequence[tuple[np.ndarray, np.ndarray]]) -> Network:
     """The mean of `members` networks, as one network that takes its inputs unscaled."""
     rows, targets = map(np.concatenate, zip(*_sample(threads), strict=True))
     lowest, highest = np.quantile(rows, (0.0005, 0.9995), axis=0)
     rows = rows.clip(lowest, highest)
     mean, scale = rows.mean(axis=0), rows.std(axis=0) + 1e-6
-    kind = MLPClassifier if targets.dtype == bool else MLPRegressor
+    scaled = ((rows - mean) / scale).astype(np.float32)
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):  # few rounds keep it general
-        fitted = [
-            kind(
-                hidden_layer_sizes=(16,),
-                alpha=0.3 if kind is MLPRegressor else 0.01,
-                batch_size=512,
-                learning_rate_init=0.004,
-                max_iter=8,
-                random_state=seed,
-            ).fit(((rows - mean) / scale).astype(np.float32), targets)
-            for seed in range(members)
-        ]
+        fitted = [model(random_state=seed).fit(scaled, targets) for seed in range(members)]
     hidden = np.hstack([one.coefs_[0] for one in fitted]) / scale[:, None]
     return Network(
         lowest,

@@ -8,13 +8,14 @@ from digestbot.mail.length import count_words
 from digestbot.summarize.cues import Cues, cues_for, plain
 
 # What a fault leaves of a sentence's worth. Several faults multiply.
-SLIGHT, MARKED, GRAVE = 0.9, 0.7, 0.3
+SLIGHT, MARKED, SERIOUS, GRAVE = 0.9, 0.7, 0.5, 0.3
 # A sentence that names this many things says something by itself.
 _FULL_STATEMENT = 5
 
 _ADDRESS = re.compile(
-    r"\w ?@ ?[\w-]{1,63}\.\w|\w@\.{3}|\w @end\w{0,3} "
-    r"|\w (?:at|en|AT) (?:[\w-]{1,63}\.){1,4}(?:com|org|net|edu|gov|info|io|(?!in|py|so|sh|cc|rb|pl|js|md)[a-z]{2})(?![\w/(]|\.\w)"
+    r"\S ?(?:[@＠]|[(\[]at[)\]]) ?[\w-]{1,63}\.\w|\w@\.{3}|\w @end\w{0,3} "
+    r"|\w (?:at|en|AT) (?:[\w-]{1,63}\.){1,4}"
+    r"(?:com|org|net|edu|gov|info|io|(?!in|py|so|sh|cc|rb|pl|js|md)[a-z]{2})(?![\w/(]|\.\w)"
 )
 _LINK = re.compile(r"://|www\.")
 _SMILEY = re.compile(
@@ -22,11 +23,14 @@ _SMILEY = re.compile(
 )
 _SYMBOL = re.compile(r"[={}<>|\\$#~^;\[\]]|--\w|::|\w\([^)]|/\w+/|\w\?\w|\ufffd")
 _NOT_PROSE = re.compile(r"[^\w\s.,'’-]|\d")
-_STOP = re.compile(r"""[.?!。？！؟।]["'”’»)\]*_]*$""")
+_STOP = re.compile(r"""[.?!:：。？！؟।]["'”’»)\]*_]*$""")
 _QUESTION = re.compile(r"""(?<!\w\.)[?？؟]["'”’»)!.]{0,4}$""")
 _LIST_MARK = re.compile(r"(?![+-][01]\b)[-*+•>#|/\\.,;:=]|\(?\w{1,2}[.)] |\[")
-_FOOTNOTE = re.compile(r"\[\d\d?\]|\s\([\da-d]\)|#\d\b")
-_ADDRESSEE = re.compile(r"[A-Z][a-z]+[,:] (?:you|your|can you|could you|do you|please)\b")
+# A footnote or numbered item that the sentence relies on, or a person to whom it is addressed.
+_REFERENCE = re.compile(
+    r"\b(?:in|at|[Ss]ee|of|from|to) ?\[\d\d?\]|\s\([\da-d]\)|#\d\b"
+    r"|^[A-Z][a-z]+[,:] (?:can you|could you|do you|please)\b"
+)
 _SECOND_PERSON = re.compile(r" (?:your?|you're|you've)\b")
 _WORD = re.compile(r"\w+(?:['.]\w+)*")
 
@@ -53,12 +57,18 @@ def judge(text: str, language: str) -> Clarity:
     if not 3 <= length <= 80 or len(text) > 1000 or has_address(text):
         return Clarity(0)
     cues, words = cues_for(language), plain(text)
-    if cues.social.search(words) or cues.joke.search(words) or _SMILEY.search(text):
-        return Clarity(0)
+    if greeting := cues.greeting.match(words):
+        words = words[greeting.end() :]
     named = _named(words, cues)
-    worth = _form(text, length) * _substance(words, length, named, cues)
-    if cues.elsewhere.search(words) or _FOOTNOTE.search(text) or _ADDRESSEE.match(text):
-        worth *= GRAVE
+    chatty = cues.social.search(words) or _SMILEY.search(text)
+    if cues.joke.search(words) or (chatty and named < _FULL_STATEMENT):
+        return Clarity(0)
+    worth = _form(text, length, cues) * _substance(words, length, named, cues)
+    # Such a sentence stays out, but a full one may still be the best that a first post has to open with.
+    if chatty or text.endswith((":", "：")) or cues.elsewhere.search(words) or _REFERENCE.search(text):
+        worth *= SERIOUS if named >= _FULL_STATEMENT else GRAVE
+    if greeting:
+        worth *= SERIOUS
     if _SECOND_PERSON.search(words):
         worth *= SLIGHT
     if named >= _FULL_STATEMENT and (filler := cues.filler.match(words)):
@@ -73,18 +83,18 @@ def judge(text: str, language: str) -> Clarity:
     return Clarity(worth, leans)
 
 
-def _form(text: str, length: int) -> float:
+def _form(text: str, length: int, cues: Cues) -> float:
     """Marks down fragments, lead-ins, list items, links and code."""
     worth = 1.0
-    if text.endswith((":", ",", ";", "：", "-")):
+    if text.endswith((",", ";", "-")) or text.rpartition(" ")[2] in cues.light:
         worth *= GRAVE
     elif text.endswith(("..", "…")) or not _STOP.search(text[-8:]):
-        worth *= MARKED if length > 9 else GRAVE
+        worth *= MARKED if length > 9 else SERIOUS
     if _LIST_MARK.match(text) or text.startswith("("):
         worth *= GRAVE
     elif text.partition(" ")[0].isalpha() and text[0].islower():
         worth *= MARKED
-    if text.count("(") != text.count(")") or text.count('"') % 2:
+    if text.count("(") != text.count(")") or sum(map(text.count, '"“”„«»')) % 2:
         worth *= GRAVE
     if _LINK.search(text):
         worth *= MARKED

@@ -3,9 +3,11 @@
 import heapq
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from itertools import pairwise
 
 from digestbot.config.thresholds import Thresholds
 from digestbot.mail.length import count_words
+from digestbot.model.mail import Kind
 from digestbot.summarize.passages import Passage, Passages, Spot
 
 # What fits in fewer words than this is filler.
@@ -15,8 +17,12 @@ _REPEATS = 0.8
 # A reply that brings its question along costs the reader more than a sentence that stands alone.
 _WITH_QUESTION = 0.9
 # The middle of a paragraph takes more for granted than its start.
-_MID_PARAGRAPH = 0.9
-_UNRELATED = 0.7
+_MID_PARAGRAPH = 0.92
+_UNRELATED = 0.75
+# So does a short sentence on its own.
+_SHORT, _SHORT_WORDS = 0.8, 10
+# After the first post, what people reply matters more than the description of each patch.
+_NOT_A_REPLY = 0.7
 
 
 class Draft:
@@ -28,11 +34,14 @@ class Draft:
         self.thresholds = thresholds
         self.words_left = words
         self.least_clarity = thresholds.least_clarity
-        # For each chosen sentence, the passage that ends in it. Sorting by that keeps a reply under its question.
+        # The passage that ends in each chosen sentence. Sorting those puts a reply under its question.
         self.chosen: dict[Spot, tuple[Spot, ...]] = {}
         self._posts = passages.thread.posts
         self._terms: set[str] = set()
         self._authors: Counter[str] = Counter()
+        # For each post: the last sentence chosen from it, and the one that a chosen reply stands under.
+        self._last: dict[int, int] = {}
+        self._answered: dict[int, int] = {}
 
     def score(self, spot: Spot) -> float:
         return self.scores[spot[0]][spot[1]]
@@ -50,7 +59,9 @@ class Draft:
                 self.chosen[spot] = (*order, spot)
                 self._terms.update(post.sentences[spot[1]].terms)
                 self._authors[post.author] += 1
+                self._last[spot[0]] = max(spot[1], self._last.get(spot[0], 0))
             order = self.chosen[spot]
+        self._answered.update(_questions(spots))
         return True
 
     def add_best(self, candidates: Iterable[Spot], most: float = 1, least_gain: float = 0) -> int:
@@ -61,11 +72,16 @@ class Draft:
             taken += self.add(offer[1].spots)
         return taken
 
+    def add_least_unclear(self, candidates: Iterable[Spot], least_clarity: float) -> None:
+        usual, self.least_clarity = self.least_clarity, min(self.least_clarity, least_clarity)
+        self.add_best(candidates)
+        self.least_clarity = usual
+
     def offers(self, candidates: Iterable[Spot], least_gain: float = 0) -> Iterator[tuple[float, Passage]]:
         """The passage that would add most to the summary as it then is, with its gain, again and again.
 
-        A gain is never more than the sentence's score, and mostly falls as the summary grows. So a sentence is
-        only read when it reaches the top of the heap, and a long thread costs little more than its heap.
+        A gain is never more than the sentence's score, and mostly falls as the summary grows. So a sentence
+        is only read when it reaches the top of the heap, and a long thread costs little more than its heap.
         """
         free = set(candidates)
         heap = [(-self.score(spot), spot) for spot in free]
@@ -86,7 +102,7 @@ class Draft:
 
     def gain(self, passage: Passage) -> float:
         """The mean score of the words that the passage adds, less its faults and what it repeats."""
-        if passage.clarity < self.least_clarity:
+        if passage.clarity < self.least_clarity or self._parts_an_exchange(passage.spots):
             return 0
         lengths = {spot: self._length(spot) for spot in passage.spots if spot not in self.chosen}
         terms = {term for number, index in lengths for term in self._posts[number].sentences[index].terms}
@@ -98,9 +114,16 @@ class Draft:
         return (
             min(mean, self.score(last))
             * passage.clarity
+            * (_NOT_A_REPLY if last[0] and self._posts[last[0]].kind is not Kind.POST else 1)
             * self._cohesion(passage, repeated > 0)
-            * (1 - self.thresholds.repetition_penalty * repeated)
+            * (1 - self.thresholds.repetition_penalty * repeated**2)
             * (1 - self.thresholds.same_author_penalty) ** self._authors[self._posts[last[0]].author]
+        )
+
+    def _parts_an_exchange(self, spots: Sequence[Spot]) -> bool:
+        """A reply stands straight under its question, which must then be the last line of its post."""
+        return any(index > self._answered.get(number, index) for number, index in spots) or any(
+            index < self._last.get(number, index) for number, index in _questions(spots)
         )
 
     def _cohesion(self, passage: Passage, shares_a_term: bool) -> float:
@@ -112,6 +135,8 @@ class Draft:
             return cohesion
         if index and sentences[index - 1].paragraph == sentences[index].paragraph:
             cohesion *= _MID_PARAGRAPH
+        if number and self._length(passage.spots[0]) < _SHORT_WORDS:
+            cohesion *= _SHORT
         return cohesion * (1 if shares_a_term or not self._terms else _UNRELATED)
 
     def spots_of(self, numbers: Collection[int]) -> list[Spot]:
@@ -123,3 +148,8 @@ class Draft:
 
     def _length(self, spot: Spot) -> int:
         return count_words(self.passages.text(spot))
+
+
+def _questions(spots: Sequence[Spot]) -> list[Spot]:
+    """The sentences of a passage that one from another post follows."""
+    return [spot for spot, following in pairwise(spots) if spot[0] != following[0]]

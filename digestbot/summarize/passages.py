@@ -24,6 +24,12 @@ class Passages:
     def __init__(self, thread: Thread) -> None:
         self.thread = thread
         self.numbers = {post.id: number for number, post in enumerate(thread.posts)}
+        self._quote_above = {
+            (number, quote.before): quote
+            for number, post in enumerate(thread.posts)
+            for quote in post.quotes
+            if quote.selective
+        }
 
     def spot(self, place: Place) -> Spot:
         return self.numbers[place.message_id], place.index
@@ -51,17 +57,11 @@ class Passages:
         """The quoted sentence just above, or the one before in the paragraph, or the parent's question."""
         number, index = spot
         post = self.thread.posts[number]
-        for quote in reversed(post.quotes):
-            if quote.before == index and quote.selective:
-                if not quote.sources:
-                    return None
-                source = quote.sources[-1]
-                if source.message_id not in self.numbers:
-                    return None
-                found = self.spot(source)
-                return (
-                    found if len(quote.sources) <= _LONGEST_QUOTE or is_question(self.text(found)) else None
-                )
+        if quote := self._quote_above.get(spot):
+            if not quote.sources or quote.sources[-1].message_id not in self.numbers:
+                return None
+            found = self.spot(quote.sources[-1])
+            return found if len(quote.sources) <= _LONGEST_QUOTE or is_question(self.text(found)) else None
         if index == 0:
             return self._only_question(post)
         same_paragraph = post.sentences[index - 1].paragraph == post.sentences[index].paragraph
@@ -69,13 +69,10 @@ class Passages:
 
     def _remarks_on_code(self, spot: Spot) -> bool:
         """A review's remark under some lines of a patch means nothing without them."""
-        post = self.thread.posts[spot[0]]
-        if (
-            post.parent not in self.numbers
-            or self.thread.posts[self.numbers[post.parent]].kind is not Kind.PATCH
-        ):
+        quote, parent = self._quote_above.get(spot), self.thread.posts[spot[0]].parent
+        if quote is None or quote.sources or parent not in self.numbers:
             return False
-        return any(quote.before == spot[1] and quote.selective and not quote.sources for quote in post.quotes)
+        return self.thread.posts[self.numbers[parent]].kind is Kind.PATCH
 
     def _only_question(self, reply: Post) -> Spot | None:
         if reply.parent not in self.numbers:

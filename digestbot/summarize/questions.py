@@ -27,7 +27,7 @@ def asking_sentences(post: Post, cues: Cues) -> set[int]:
 
 
 def state_question(thread: Thread) -> Place | None:
-    """ "Any ideas?" shows that there is a question, but it may take another sentence to say what it is."""
+    """A bare "any ideas?" shows that there is a question, but another sentence says what it is."""
     post, cues = thread.posts[0], cues_for(thread.language)
     asking = asking_sentences(post, cues)
     if not asking:
@@ -48,5 +48,5 @@ def _asks(text: str, cues: Cues) -> bool:
     words = plain(text)
     if cues.asks.search(words):
         return True
-    # Archives put a question mark in place of any character that they cannot store, so the mark is not enough.
+    # The mark is not enough: archives put one in place of any character that they cannot store.
     return is_question(text) and (not cues.native or "¿" in text or bool(cues.question.search(words)))

@@ -40,7 +40,7 @@ class Ranker:
         return tuple(tuple(islice(scores, len(post.sentences))) for post in thread.posts)
 
     def save(self, path: Path) -> None:
-        arrays = {}
+        arrays: dict[str, Vector] = {}
         for field in fields(self):
             arrays |= getattr(self, field.name).to_arrays(field.name)
         np.savez_compressed(path, allow_pickle=False, **arrays)
@@ -91,5 +91,7 @@ def sentence_features(
         np.bincount(wording.words.rows, kind[wording.words.uses], count) / lengths
         for kind in (wording.is_term, wording.is_light, wording.is_personal)
     ]
-    form = [np.log(lengths), [is_question(text) for text in texts], [text.endswith(".") for text in texts]]
-    return np.hstack([layout.features, np.vstack([expected, relative, of_post, kinds, form]).T])
+    endings = np.array([(is_question(text), text.endswith(".")) for text in texts], dtype=float)
+    return np.hstack(
+        [layout.features, np.vstack([expected, relative, of_post, kinds, np.log(lengths)]).T, endings]
+    )

@@ -9,7 +9,7 @@ from digestbot.mail.length import count_words
 from digestbot.model.summary import Analysis, Method, Point, TopicSummary
 from digestbot.model.thread import Place, Thread
 from digestbot.summarize.clarity import has_address
-from digestbot.summarize.extract import LAST_WORDS, extract_thread
+from digestbot.summarize.extract import LAST_WORDS, extract_thread, paper_length
 from digestbot.summarize.passages import Passages, Spot
 from digestbot.summarize.story import tell
 
@@ -70,16 +70,13 @@ def _choose(
         ids = [thread.posts[number].id for number in numbers]
         spots = map(passages.spot, extract_thread(thread, analysis, ids, thresholds, words))
         return [(spot,) for spot in sorted(spots) if not has_address(passages.text(spot))]
-    limits = (math.inf, _full_length(thread, thresholds, numbers)) if words is None else (words, math.inf)
+    sentences = sum(len(thread.posts[number].sentences) for number in numbers)
+    limits = (
+        (math.inf, paper_length(sentences, len(numbers), thresholds)) if words is None else (words, math.inf)
+    )
     if analysis.method is Method.RHETORICAL:
         return [(spot,) for spot in sorted(_highest(passages, analysis, numbers, *limits))]
     return tell(passages, analysis, thresholds, numbers, *limits)
-
-
-def _full_length(thread: Thread, thresholds: Thresholds, numbers: Sequence[int]) -> int:
-    sentences = sum(len(thread.posts[number].sentences) for number in numbers)
-    by_messages = thresholds.extract_message_share * len(numbers)
-    return max(1, round(thresholds.extract_sentence_share * sentences), round(by_messages))
 
 
 def _highest(

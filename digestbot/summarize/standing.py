@@ -27,7 +27,7 @@ def find_standing(thread: Thread) -> Standing | None:
     if not thread.posts or (first := thread.posts[0]).kind is Kind.COMMIT:
         return None
     cues, people = cues_for(thread.language), number_people(thread)
-    if any(people) and (proof := _decision(thread, cues)):
+    if proof := _decision(thread, people, cues):
         return Standing(State.DECIDED, proof)
     if thread.series or first.kind is not Kind.POST or first.is_reply:
         return None
@@ -49,16 +49,19 @@ def decisions_in(post: Post, language: str) -> list[int]:
     ]
 
 
-def _decision(thread: Thread, cues: Cues) -> Place | None:
+def _decision(thread: Thread, people: Sequence[int], cues: Cues) -> Place | None:
     """The latest statement that something was accepted, rejected or merged, unless it is taken back."""
-    replies = thread.posts[1:][-_POSTS_AFTER_A_PRONOUNCEMENT - 1 :]
-    for after, post in enumerate(reversed(replies)):
-        if after <= _POSTS_AFTER_A_CHANGE:
+    count = len(thread.posts)
+    for number in reversed(range(count)[-_POSTS_AFTER_A_PRONOUNCEMENT - 1 :]):
+        post = thread.posts[number]
+        if number == 0:  # its "I merged this" is background, and no outcome
+            found = list(_claims(post.sentences[:_FIRST_SENTENCES], cues.pronounced, cues))
+        elif any(people) and number >= count - 1 - _POSTS_AFTER_A_CHANGE:
             found = decisions_in(post, thread.language)
         else:
             found = list(_claims(post.sentences, cues.pronounced, cues))
         if found:
-            later = replies[len(replies) - after :][:_POSTS_AFTER_A_CHANGE]
+            later = thread.posts[number + 1 : number + 1 + _POSTS_AFTER_A_CHANGE]
             return None if _says(later, cues.undone) else Place(post.id, found[0])
     return None
 

@@ -2,22 +2,27 @@
 
 import heapq
 import math
+from collections import defaultdict
 from collections.abc import Sequence
 
 from digestbot.config.thresholds import Thresholds
 from digestbot.model.summary import Analysis, State
-from digestbot.summarize.clarity import GRAVE, is_question
+from digestbot.summarize.clarity import is_question
 from digestbot.summarize.cues import Cue, cues_for, plain
 from digestbot.summarize.draft import Draft
 from digestbot.summarize.passages import Passages, Spot
 from digestbot.summarize.standing import decisions_in
+from digestbot.summarize.votes import read_ballot
 
 # A sentence is taken for its part in the story only if it is worth this share of the best one.
-_PART = 0.55
+_ENDING, _TOPIC, _OTHER_SIDE = 0.6, 0.6, 0.4
 # Cues are looked for in this many of the best sentences.
 _SHORTLIST = 40
 # The end of a thread is this share of its posts.
 _END = 0.2
+# A topic with this share of the sentences is never left without one.
+_LARGE_TOPIC = 0.15
+_LEAST_CLEAR_OPENING, _LEAST_CLEAR_OF_ALL = 0.25, 0.15
 
 
 def tell(
@@ -39,16 +44,18 @@ def tell(
     resolved = outcome is None and _add_resolution(draft, numbers)
     _add_opening(draft, analysis, numbers)
     if outcome and (decided or _add_answer(draft, outcome, numbers)):
-        spots = [spot for spot in spots if spot[0] <= outcome[0]]
+        # The summary ends with the outcome, unless that is what the thread began with.
+        spots = [spot for spot in spots if spot[0] <= outcome[0] or outcome[0] == numbers[0]]
     elif not resolved and len(numbers) > 2:
-        _add_end(draft, numbers, _PART * best)
-    if len(numbers) > 2 and len(draft.chosen) < sentences:
-        _add_other_side(draft, spots, _PART * best)
+        _add_end(draft, numbers, _ENDING * best)
+    if len(numbers) > 1 and len(draft.chosen) < sentences:
+        _add_other_side(draft, analysis, spots, _OTHER_SIDE * best)
+    if len(analysis.topics) > 1 and sentences == math.inf:
+        _add_topics(draft, analysis, spots, _TOPIC * best)
     draft.add_best(spots, sentences - len(draft.chosen), thresholds.least_score_share * best)
     if not draft.chosen:
         # Where a thread has no clear sentence, its least unclear one says more than silence.
-        draft.least_clarity = GRAVE
-        draft.add_best(spots)
+        draft.add_least_unclear(spots, _LEAST_CLEAR_OF_ALL)
     return draft.in_reading_order()
 
 
@@ -82,16 +89,25 @@ def _add_resolution(draft: Draft, numbers: Sequence[int]) -> bool:
 
 
 def _add_opening(draft: Draft, analysis: Analysis, numbers: Sequence[int]) -> None:
-    if 0 not in numbers:
+    if numbers[0]:
+        if any(
+            topic.message_ids[:1] == (draft.passages.thread.posts[numbers[0]].id,)
+            for topic in analysis.topics
+        ):
+            draft.add_best(draft.spots_of(numbers[:1]))
         return
-    waiting = analysis.standing and analysis.standing.state is State.WAITING
-    places = [analysis.opening, analysis.standing.proof if analysis.standing and waiting else None]
-    for spot in (draft.passages.spot(place) for place in places if place):
-        passage = draft.passages.ending_at(spot)
-        if passage and passage.clarity >= draft.least_clarity:
+    places = [analysis.opening]
+    if analysis.standing and analysis.standing.state is State.WAITING:
+        places.append(analysis.standing.proof)
+    passages = [draft.passages.ending_at(draft.passages.spot(place)) for place in places if place]
+    for passage in filter(None, passages):
+        if passage.clarity >= draft.least_clarity:
             draft.add(passage.spots)
     if not any(number == 0 for number, _ in draft.chosen):
-        draft.add_best(draft.spots_of([0]))
+        # The replies are harder to follow with no opening at all than after one with a fault.
+        first = draft.spots_of([0])
+        if not draft.add_best(first):
+            draft.add_least_unclear(first, _LEAST_CLEAR_OPENING)
 
 
 def _add_answer(draft: Draft, proof: Spot, numbers: Sequence[int]) -> bool:
@@ -113,14 +129,32 @@ def _add_end(draft: Draft, numbers: Sequence[int], least: float) -> None:
         draft.add_best(end, least_gain=least)
 
 
-def _add_other_side(draft: Draft, spots: Sequence[Spot], least: float) -> None:
-    """An objection, or failing that any reply, from someone other than the person who began."""
+def _add_other_side(draft: Draft, analysis: Analysis, spots: Sequence[Spot], least: float) -> None:
+    """Someone other than the person who began: one who voted against, or one who objects, or else anyone."""
     thread = draft.passages.thread
     others = [spot for spot in spots if thread.posts[spot[0]].author != thread.posts[spots[0][0]].author]
+    if analysis.votes and analysis.votes.minus:
+        against = {
+            number for number in {spot[0] for spot in others} if read_ballot(thread.posts[number]) == -1
+        }
+        if draft.add_best(draft.spots_of(against)):
+            return
     objections = _with_cue(draft, others, cues_for(thread.language).objects)
-    if draft.chosen.keys().isdisjoint(objections) and not draft.add_best(objections, least_gain=least):
-        if draft.chosen.keys().isdisjoint(others):
-            draft.add_best(others, least_gain=least / 2)
+    for side in (objections, others):
+        if not draft.chosen.keys().isdisjoint(side) or draft.add_best(side, least_gain=least):
+            return
+
+
+def _add_topics(draft: Draft, analysis: Analysis, spots: Sequence[Spot], least: float) -> None:
+    topic_of = {
+        draft.passages.numbers[one]: topic.id for topic in analysis.topics for one in topic.message_ids
+    }
+    by_topic = defaultdict(list)
+    for spot in spots:
+        by_topic[topic_of.get(spot[0])].append(spot)
+    for members in sorted(by_topic.values(), key=len, reverse=True):
+        if len(members) >= _LARGE_TOPIC * len(spots) and draft.chosen.keys().isdisjoint(members):
+            draft.add_best(members, least_gain=least)
 
 
 def _with_cue(draft: Draft, spots: Sequence[Spot], cue: Cue) -> list[Spot]:

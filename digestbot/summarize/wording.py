@@ -4,7 +4,8 @@ No feature names a word, so what is learned from one list carries over to other 
 """
 
 from dataclasses import dataclass
-from itertools import chain
+from functools import lru_cache
+from itertools import chain, repeat
 
 import numpy as np
 
@@ -17,6 +18,9 @@ from digestbot.summarize.matrices import Indices, Vector
 
 # Rarity is measured as if the list had at least this many messages, so a small corpus makes no word common.
 _FEWEST_MESSAGES = 1000
+_LOOKS = 6
+# A pair gets this many of each word's features: term, in the subject, light, personal.
+_OF_EACH_HALF = 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,7 +33,7 @@ class Grams:
 
     def sum_by_sentence(self, values: Vector, sentences: int) -> Vector:
         """Adds up a value for each distinct gram of each sentence."""
-        rows, grams = np.divmod(np.unique(self.rows * len(values) + self.uses), max(1, len(values)))
+        rows, grams = np.divmod(_distinct(self.rows * len(values) + self.uses), max(1, len(values)))
         return np.bincount(rows, values[grams], sentences).astype(np.float64)
 
 
@@ -46,7 +50,7 @@ class Wording:
 
 def read_wording(thread: Thread, layout: Layout, corpus: Corpus) -> Wording:
     """Words with one stem count as one."""
-    language, cues = thread.language, cues_for(thread.language)
+    language = thread.language
     sentences = [stemmed_words(s.text, language) for post in thread.posts for s in post.sentences]
     written = list(chain.from_iterable(sentences))
     rows = np.repeat(np.arange(len(sentences)), list(map(len, sentences)))
@@ -60,25 +64,19 @@ def read_wording(thread: Thread, layout: Layout, corpus: Corpus) -> Wording:
 
     subject = set(terms(thread.subject, language))
     names = {name.lower() for post in thread.posts for name in post.author.split()}
-    kinds = np.array(
+    stems = [stem for _, stem in first]
+    is_term = np.fromiter(map(bool, stems), float)
+    used_by = np.fromiter(map(corpus.frequencies.get, stems, repeat(1)), float)
+    looks = np.array([_looks(word, language) for word, _ in first], dtype=float).reshape(-1, _LOOKS)
+    kinds = np.column_stack(
         [
-            (
-                bool(stem),
-                word.lower() in cues.light,
-                word.lower() in cues.personal,
-                stem in subject,
-                word.lower() in names,
-                word.isalpha(),
-                word.islower(),
-                word[0].isdigit(),
-                min(len(word), 12),
-                corpus.frequencies.get(stem, 1),
-            )
-            for word, stem in first
-        ],
-        dtype=float,
-    ).reshape(-1, 10)
-    kinds[:, -1] = np.log(max(corpus.messages, _FEWEST_MESSAGES) / kinds[:, -1]) * kinds[:, 0]
+            is_term,
+            np.fromiter(map(subject.__contains__, stems), float),
+            looks,
+            [word.lower() in names for word, _ in first],
+            np.log(max(corpus.messages, _FEWEST_MESSAGES) / used_by) * is_term,
+        ]
+    )
     words = Grams(uses, rows, np.hstack([kinds, _spread(uses, rows, len(first), layout)]))
 
     within = rows[1:] == rows[:-1]
@@ -86,16 +84,39 @@ def read_wording(thread: Thread, layout: Layout, corpus: Corpus) -> Wording:
     halves = np.array(np.divmod(codes, max(1, len(first))))
     pair_rows = rows[1:][within]
     spread = _spread(pair_uses, pair_rows, len(codes), layout)
-    pairs = Grams(pair_uses, pair_rows, np.hstack([kinds[halves[0], :4], kinds[halves[1], :4], spread]))
-    return Wording(list(numbers), kinds[:, 0], kinds[:, 1], kinds[:, 2], words, pairs, halves)
+    pairs = Grams(
+        pair_uses,
+        pair_rows,
+        np.hstack([kinds[halves[0], :_OF_EACH_HALF], kinds[halves[1], :_OF_EACH_HALF], spread]),
+    )
+    return Wording(list(numbers), is_term, looks[:, 0], looks[:, 1], words, pairs, halves)
+
+
+@lru_cache(maxsize=50_000)
+def _looks(word: str, language: str) -> tuple[int, ...]:
+    cues, lower = cues_for(language), word.lower()
+    return (
+        lower in cues.light,
+        lower in cues.personal,
+        word.isalpha(),
+        word.islower(),
+        word[0].isdigit(),
+        min(len(word), 12),
+    )
+
+
+def _distinct(values: Indices) -> Indices:
+    """`np.unique` hashes, which is several times slower on these than sorting."""
+    ordered = np.sort(values)
+    return np.concatenate([ordered[:1], ordered[1:][ordered[1:] != ordered[:-1]]])
 
 
 def _spread(uses: Indices, rows: Indices, count: int, layout: Layout) -> Vector:
     """How many posts and people use each gram, how early and how late, and how often it is quoted."""
     posts, people = layout.posts[rows], layout.people[rows]
     all_posts, all_people = layout.posts[-1] + 1, layout.people.max() + 1
-    in_posts = np.bincount(np.unique(uses * all_posts + posts) // all_posts, minlength=count)
-    by_people = np.bincount(np.unique(uses * all_people + people) // all_people, minlength=count)
+    in_posts = np.bincount(_distinct(uses * all_posts + posts) // all_posts, minlength=count)
+    by_people = np.bincount(_distinct(uses * all_people + people) // all_people, minlength=count)
     earliest, latest = np.zeros((2, count), np.intp)
     earliest[uses[::-1]] = rows[::-1]
     latest[uses] = rows

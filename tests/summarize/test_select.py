@@ -76,8 +76,8 @@ def test_thanks_follow_the_advice_that_they_are_for():
 
 
 def test_a_thread_with_no_clear_sentence_gets_its_least_unclear_one():
-    assert texts(conversation(says("Ann", "Hi all", "resolver cache seems broken"))) == [
-        "resolver cache seems broken"
+    assert texts(conversation(says("Ann", "Hi all", "resolver cache seems broken on mirrors"))) == [
+        "resolver cache seems broken on mirrors"
     ]
 
 

@@ -22,6 +22,7 @@ _MARKS = re.compile(r"""["“”„«»()\[\]*¿¡]|(?<!\w)['_]+""")
 @dataclass(frozen=True, slots=True)
 class Cues:
     native: bool  # whether the language has a file, so that the lack of a cue means something
+    greeting: Cue  # at the start of a sentence that goes on to say something
     social: Cue  # greetings, thanks and apologies
     joke: Cue
     continues: Cue  # carries on from the sentence before it
@@ -39,6 +40,7 @@ class Cues:
     states: Cue  # what the writer wants or proposes
     announces: Cue  # in a subject: no reply is expected
     ballot: Cue  # in a subject: a vote is called
+    calls_a_vote: Cue  # the same, in a first post
     objects: Cue
     advises: Cue
     solved: Cue  # from the person who asked: it works now
