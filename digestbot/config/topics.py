@@ -20,10 +20,10 @@ class TopicThresholds(Section):
     topic_split_from: int = Field(20, ge=4)
     """With `auto`, a thread with fewer messages stays one topic, unless an author changed its subject."""
 
-    topic_cost: float = Field(0.004, gt=0, le=1)
+    topic_cost: float = Field(0.003, gt=0, le=1)
     """With `auto`, how much a further topic must improve the division. Raise it for fewer topics."""
 
-    topic_loyalty: float = Field(0.3, ge=0, le=100)
+    topic_loyalty: float = Field(0.1, ge=0, le=100)
     """With `auto`, how strongly a growing thread keeps the topics that it had."""
 
     topic_keywords: int = Field(6, ge=1, le=50)
@@ -33,7 +33,7 @@ class TopicThresholds(Section):
     """A reply with no selective quote is clustered with its parent's words if both have fewer characters
     than this, not counting stop words."""
 
-    cluster_plsa_classes: int = Field(8, ge=0, le=256)
+    cluster_plsa_classes: int = Field(4, ge=0, le=256)
     """The latent classes of the PLSA model that smooths a thread's messages. With 0 they stay tf.idf."""
 
     cluster_size_share: float = Field(1 / 3, gt=0, le=1)
@@ -45,7 +45,7 @@ class TopicThresholds(Section):
     cluster_size_ceiling: int = Field(40, ge=2)
     """The most that T can be."""
 
-    cluster_last_merge: float = Field(1.5, ge=1)
+    cluster_last_merge: float = Field(2.0, ge=1)
     """The merge that exceeds T is still made if its result is under this multiple of T (the paper's M)."""
 
     cluster_distance_share: float = Field(0.75, gt=0, le=1)
@@ -72,16 +72,16 @@ class TopicThresholds(Section):
     overview_busy_replies: int = Field(2, ge=0)
     """A message with more replies than this in its topic joins an overview's auxiliary set."""
 
-    overview_root_words: int = Field(50, ge=1)
+    overview_root_words: int = Field(75, ge=1)
     """How many words an overview takes from the start of a thread's first message, in whole sentences."""
 
-    overview_response_words: int = Field(20, ge=1)
+    overview_response_words: int = Field(10, ge=1)
     """A quoted sentence counts for an overview if at least this many words respond to it."""
 
     sentence_vectors: Literal["tfidf", "plsa"] = "tfidf"
     """How `newman-blitzer` compares sentences: by their words, or folded into a PLSA model of the list."""
 
-    plsa_classes: int = Field(32, ge=2, le=128)
+    plsa_classes: int = Field(64, ge=2, le=128)
     """The latent classes of a list's PLSA model."""
 
     plsa_messages: int = Field(1000, ge=1)
@@ -96,10 +96,10 @@ class TopicThresholds(Section):
     extract_position_weight: float = Field(0.3, ge=0, le=1)
     """In a sentence's intrinsic score, the weight of its position against its centrality (alpha)."""
 
-    extract_subtree_weight: float = Field(0.5, ge=0, le=1)
+    extract_subtree_weight: float = Field(0.75, ge=0, le=1)
     """In the position score, the weight of the replies below a message against the place in it (beta)."""
 
-    extract_adjacent_weight: float = Field(0.1, ge=0)
+    extract_adjacent_weight: float = Field(0.05, ge=0)
     """The gain for each chosen sentence that stands next to this one (gamma 1)."""
 
     extract_reply_weight: float = Field(0.02, ge=0)
@@ -108,7 +108,7 @@ class TopicThresholds(Section):
     extract_quote_weight: float = Field(0.1, ge=0)
     """The gain for each chosen sentence that this one responds to, or that responds to it (gamma 3)."""
 
-    extract_repetition_weight: float = Field(0.2, ge=0)
+    extract_repetition_weight: float = Field(0.1, ge=0)
     """The loss for likeness to each chosen sentence (gamma 4)."""
 
     extract_sentence_share: float = Field(0.1, gt=0, le=1)

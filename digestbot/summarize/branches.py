@@ -1,10 +1,11 @@
 """Each reply's chance of having begun a new topic, from its branch's words, people, shape and timing.
 
-A logistic regression, learned from branches that their authors renamed. It reads no subject and no cue word, so
-it serves every language. `python -m benchmarks.topics train` writes its weights.
+A logistic regression, learned from branches that their authors renamed. It reads no subject, and only one of its
+features is tied to a language. `python -m benchmarks.topics train` writes its weights.
 """
 
 import json
+import re
 from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
@@ -23,6 +24,11 @@ MOST_TERMS = 1000
 MOST_PEOPLE = 200
 LONGEST_WAIT_HOURS = 2000
 
+_ASIDE = re.compile(
+    r"\b(?:chang(?:e|ed|ing) (?:the )?subject|subject (?:line|change)|new thread|off.?topic|by the way|btw|aside"
+    r"|speaking of|while we|reminds me|brings? up|on a (?:related|different)|tangent|separate (?:issue|question))"
+)
+
 
 @cache
 def shipped_weights() -> Mapping[str, float]:
@@ -30,9 +36,10 @@ def shipped_weights() -> Mapping[str, float]:
 
 
 def branch_chances(features: Mapping[str, Vector], weights: Mapping[str, float]) -> Vector:
-    return np.asarray(
-        expit(weights["bias"] + sum(weights[name] * values for name, values in features.items()))
-    )
+    learned = expit(weights["bias"] + sum(weights[name] * values for name, values in features.items()))
+    # A regression that is held back from overfitting so few examples is too even, and most changes of
+    # topic go without a new subject. So the likely branches are made likelier.
+    return np.asarray(np.minimum(1, 5 * learned**1.5))
 
 
 def branch_features(thread: Thread, tree: ReplyTree, adjusted: Matrix) -> dict[str, Vector]:
@@ -68,6 +75,7 @@ def _of_post(thread: Thread, parents: Indices) -> dict[str, np.ndarray]:
         "parent's terms": terms[parents],
         "characters": np.log1p([len(post.text) for post in posts]),
         "quotes": np.log1p([len(post.quotes) for post in posts]),
+        "announces an aside": np.array([bool(_ASIDE.search(post.text[:2000].lower())) for post in posts]),
         "no quote": np.array([not post.quotes for post in posts]),
         "opens with own words": np.array([not post.quotes or post.quotes[0].before > 0 for post in posts]),
     }

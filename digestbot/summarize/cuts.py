@@ -7,6 +7,7 @@ sees a bounded number of branches, so its time is linear in the thread.
 """
 
 from collections.abc import Collection
+from itertools import chain
 
 import numpy as np
 from numpy.typing import NDArray
@@ -91,11 +92,16 @@ class _Search:
         self.branches, self.chances = likely_branches(holds, chances, thresholds.topic_branch_messages)
 
     def climb(self, cuts: NDArray[np.bool_]) -> NDArray[np.bool_]:
-        """Makes or undoes the one cut that gains most, until none gains."""
-        changes = np.eye(len(cuts) + 1, len(cuts), -1, dtype=bool)
-        while best := np.argmax(self.values(cuts ^ changes).round(9)):
-            cuts = cuts ^ changes[best]
-        return cuts
+        """Makes or undoes the cut that gains most. If none gains, moves one. If that fails too, it is done."""
+        flips = np.eye(len(cuts), dtype=bool)
+        while True:
+            moves = (cuts ^ flips[cut] ^ flips[~cuts] for cut in np.flatnonzero(cuts))
+            for changes in chain([cuts ^ flips], moves):
+                if best := np.argmax(self.values(np.vstack([cuts, changes])).round(9)):
+                    cuts = changes[best - 1]
+                    break
+            else:
+                return cuts
 
     def values(self, options: NDArray[np.bool_]) -> Vector:
         """The worth of each row of cuts."""

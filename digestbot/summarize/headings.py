@@ -2,8 +2,8 @@
 
 import heapq
 import math
-from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
 from itertools import chain, pairwise
 
 from digestbot.mail.words import terms
@@ -14,7 +14,7 @@ from digestbot.summarize.subjects import is_new_subject, new_part, subject_terms
 from digestbot.summarize.vectors import ThreadVectors
 
 # Phrases are looked for in this many of a topic's sentences.
-SENTENCES_READ = 20
+SENTENCES_READ = 12
 # A phrase must be this many times as good as a topic's earlier heading to replace it.
 CLEARLY_BETTER = 2.0
 
@@ -30,7 +30,10 @@ def headings(vectors: ThreadVectors, groups: Sequence[list[int]], earlier: Seque
     people = {
         term for author in {post.author for post in thread.posts} for term in terms(author, thread.language)
     }
-    taken = [subject_terms(title, thread.language) for title in (thread.subject, *found) if title]
+    taken: defaultdict[str, list[frozenset[str]]] = defaultdict(list)  # for each term, the headings with it
+    for title in {thread.subject, *found}:
+        for term in (title_terms := subject_terms(title, thread.language)):
+            taken[term].append(title_terms)
     for number in sorted(range(len(groups)), key=lambda number: -len(groups[number])):
         if found[number]:
             continue
@@ -41,16 +44,12 @@ def headings(vectors: ThreadVectors, groups: Sequence[list[int]], earlier: Seque
             term: (count - 0.7) * math.sqrt(count / in_thread[term] * vectors.idf[vectors.columns[term]])
             for term, count in in_topic.items()
         }
-        scored = [
-            (score * (CLEARLY_BETTER if _titled(phrase.text) == earlier[number] else 1), phrase)
-            for score, phrase in _scored_phrases(posts, salience, thread.language, earlier[number])
-            if people.isdisjoint(phrase.terms)
-            and not any(_alike(set(phrase.terms), other) for other in taken)
-        ]
-        if scored:
-            best = max(scored, key=lambda pair: pair[0])[1]
-            found[number] = _titled(best.text)
-            taken.append(frozenset(best.terms))
+        for phrase in _best_phrases(posts, salience, thread.language, earlier[number]):
+            if people.isdisjoint(phrase.terms) and not _is_taken(phrase, taken):
+                found[number] = _titled(phrase.text)
+                for term in phrase.terms:
+                    taken[term].append(frozenset(phrase.terms))
+                break
     return _numbered([title or thread.subject for title in found])
 
 
@@ -65,14 +64,14 @@ def _subjects(vectors: ThreadVectors, groups: Sequence[list[int]]) -> list[str]:
         if found[number] or 2 * count < len(group) or subject in given:
             continue
         if is_new_subject(subject, thread.posts[vectors.tree.root].subject, thread.language):
-            found[number] = subject
+            found[number] = _titled(subject)
             given.add(subject)
     return found
 
 
-def _scored_phrases(
+def _best_phrases(
     posts: Sequence[Post], salience: dict[str, float], language: str, earlier: str
-) -> Iterator[tuple[float, Phrase]]:
+) -> list[Phrase]:
     together = Counter(
         chain.from_iterable({pair for s in post.sentences for pair in pairwise(s.terms)} for post in posts)
     )
@@ -84,22 +83,34 @@ def _scored_phrases(
     )
     if earlier:
         telling += [sentence for sentence in sentences if earlier[1:] in sentence.text][:3]
-    for sentence in telling:
-        for phrase in noun_phrases(sentence.text, language):
-            if phrase.terms and len(set(phrase.terms)) == len(phrase.terms):
-                yield _score(phrase, salience, together), phrase
+    scores = {
+        phrase: _score(phrase, salience, together)
+        * (CLEARLY_BETTER if phrase.text.lower() == earlier.lower() else 1)
+        for sentence in telling
+        for phrase in noun_phrases(sentence.text, language)
+        if 0 < len(set(phrase.terms)) == len(phrase.terms) and any(map(str.isalpha, phrase.text))
+    }
+    return sorted(scores, key=scores.__getitem__, reverse=True)
 
 
 def _score(phrase: Phrase, salience: dict[str, float], together: Counter[tuple[str, str]]) -> float:
     """High for a whole phrase of salient terms that several messages also put side by side."""
-    weight = sum(math.sqrt(salience.get(term, 0)) for term in phrase.terms) / len(phrase.terms) ** 0.5
-    repeated = [math.log(max(1, together[pair])) for pair in pairwise(phrase.terms)]
-    cohesion = 1 + 0.4 * sum(repeated) / len(repeated) if repeated else 0.8
-    return float(weight * cohesion * (1 if phrase.whole else 0.6))
+    weight = sum([salience.get(term, 0) ** 0.6 for term in phrase.terms]) / math.sqrt(len(phrase.terms))
+    if repeats := [together.get(pair, 1) for pair in pairwise(phrase.terms)]:
+        cohesion = 1 + 0.4 * math.log(math.prod(repeats)) / len(repeats)
+    else:
+        # One plain word says little. A name says more.
+        cohesion = 0.65 if phrase.text.isalpha() and phrase.text.islower() else 0.8
+    # Each join that only one message made may be a misreading of its sentence.
+    doubts = max(0, repeats.count(1) - 1) + 2 * (phrase.paired and 1 in repeats) + 3 * (not phrase.whole)
+    return float(weight * cohesion * 0.85**doubts)
 
 
-def _alike(ours: set[str], theirs: frozenset[str]) -> bool:
-    return 2 * len(ours & theirs) > len(ours)
+def _is_taken(phrase: Phrase, taken: Mapping[str, Sequence[frozenset[str]]]) -> bool:
+    """Whether most of its terms stand in one other heading, or it holds another of several terms."""
+    ours = set(phrase.terms)
+    others = (other for term in ours for other in taken.get(term, ()))
+    return any(2 * len(other & ours) > len(ours) or (len(other) > 1 and other <= ours) for other in others)
 
 
 def _titled(phrase: str) -> str:

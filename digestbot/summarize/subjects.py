@@ -50,12 +50,12 @@ def renamed_posts(thread: Thread, tree: ReplyTree) -> list[int]:
 
 
 def is_new_subject(subject: str, former: str, language: str) -> bool:
-    """False for what mail programs do to a subject: cutting it short, folding it, and losing its accents."""
+    """False for what mail programs do to a subject: cutting it short, folding it, and tagging it."""
     if subject == former:
         return False
-    new, old = (re.sub(r"[^a-z0-9]", "", new_part(text).lower()) for text in (subject, former))
-    if 2 * len(new) > len(new_part(subject)) and old.startswith(new):
-        return False
     ours, theirs = subject_terms(subject, language), subject_terms(former, language)
+    # Folding a header moves its spaces, so a longer term may stand in the former subject cut or run together.
+    squeezed = subject_key(new_part(former))
+    new = [term for term in ours - theirs if len(term) < 4 or subject_key(term) not in squeezed]
     # One word corrected in a long subject leaves its matter the same.
-    return 4 * len(ours - theirs) > len(ours)
+    return 4 * len(new) > len(ours) and not squeezed.startswith(subject_key(new_part(subject)))
