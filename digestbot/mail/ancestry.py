@@ -11,10 +11,10 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from digestbot.mail.repeats import Message
-from digestbot.mail.subjects import has_reply_prefix, subject_key
+from digestbot.mail.subjects import has_reply_prefix, is_digest_subject, subject_key
 
-# Mailman gives such an id to a digest, whose replies have nothing to do with each other.
-_MAYBE_A_DIGEST = re.compile(r"mailman\.\d+\.\d+\.")
+# The ids that Mailman and Yahoo Groups give to digests.
+_DIGEST_ID = re.compile(r"mailman\.\d+\.\d+\.|\d+\.\d+\.\d+\.m\d+@yahoogroups")
 _MOST_NAMESAKES = 20
 
 # A message by its index, or the id of one that is missing.
@@ -26,10 +26,8 @@ def find_ancestors(messages: Sequence[Message]) -> list[Ancestor | None]:
     holders: defaultdict[str, list[int]] = defaultdict(list)
     for index, message in enumerate(messages):
         holders[message.mail.id].append(index)
-    chains = [
-        [id for id in message.mail.references if id in holders or not _MAYBE_A_DIGEST.match(id)]
-        for message in messages
-    ]
+    digests = _digests(messages) - holders.keys()
+    chains = [[id for id in message.mail.references if id not in digests] for message in messages]
     said_above: dict[str, str] = {}
     for chain in chains:
         for above, below in pairwise(chain):
@@ -49,6 +47,17 @@ def find_ancestors(messages: Sequence[Message]) -> list[Ancestor | None]:
             ancestors.append(next((id for id in reversed(reached) if id != own), None))
     _break_loops(ancestors)
     return ancestors
+
+
+def _digests(messages: Sequence[Message]) -> set[str]:
+    """Replies to one digest have nothing to do with each other, so its id must not join them."""
+    digests = set()
+    for message in messages:
+        references = message.mail.references
+        digests.update(filter(_DIGEST_ID.match, references))
+        if len(references) == 1 and is_digest_subject(message.mail.subject):
+            digests.update(references)
+    return digests
 
 
 def _tops(above: dict[str, str]) -> dict[str, str]:

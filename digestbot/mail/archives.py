@@ -113,15 +113,24 @@ def _read_file(path: Path, limits: Limits, progress: Progress, in_folder: bool =
                 )
             elif Fields(start).count_usual() > 1 or (in_folder and (single or path.suffix.lower() == ".eml")):
                 yield from _but_a_cut_one(_whole(head, chunks, limits.message_bytes), faults)
-            elif start and not faults:
-                packed = head.startswith(_PACKED) or head[257:262] == b"ustar"
-                raise _NotMail(f"{place}: this is not mail. {'Unpack it first.' if packed else _FORMATS}")
             elif not faults:
-                raise _NotMail(f"{place}: this is empty, so it holds no mail. {_FORMATS}")
+                raise _NotMail(f"{place}: {_why_not_mail(start)}")
     except OSError as error:
         raise DigestbotError(f"{place}: cannot be read: {error.strerror}. Check the path.") from None
     if faults:
         raise faults[0]
+
+
+def _why_not_mail(start: bytes) -> str:
+    if not start:
+        return f"this is empty, so it holds no mail. {_FORMATS}"
+    if start.startswith(_PACKED) or start[257:262] == b"ustar":
+        return "this is not mail, but a packed file. Unpack it first."
+    if start.startswith((b"\xff\xfe", b"\xfe\xff")):
+        return "this is not mail, but text in UTF-16. Save it as UTF-8."
+    if b"\r" in start and b"\n" not in start:
+        return "this is not mail, as its lines end in CR alone. Save it with LF or CRLF."
+    return f"this is not mail. {_FORMATS}"
 
 
 def _chunks(file: _Counted, place: str, limits: Limits, faults: list[DigestbotError]) -> Iterator[bytes]:

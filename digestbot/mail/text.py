@@ -15,6 +15,7 @@ _SUPERSETS = {
     "punycode": "ascii", "idna": "ascii", "unicode_escape": "ascii", "unicode-escape": "ascii",
 }  # fmt: skip
 _LINE_END = re.compile("\r\n?|[\x0b\x0c\u2028\u2029]")
+_COLOUR = re.compile(r"\x1b\[[\d;]*+[mK]")  # in what is pasted from a terminal
 # Controls, halves of surrogate pairs, soft hyphens, and the marks that reorder or hide what stands near them.
 _UNSAFE = re.compile(
     "[\x00-\x08\x0b-\x1f\x7f-\x9f\xad\u200b\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufeff\ufffe\uffff]"
@@ -31,7 +32,7 @@ def to_text(data: bytes, *charsets: str) -> str:
 
 def printable(text: str) -> str:
     """With LF line ends, plain spaces, composed accents and no control characters."""
-    text = _UNSAFE.sub("", _LINE_END.sub("\n", text))
+    text = _UNSAFE.sub("", _LINE_END.sub("\n", _COLOUR.sub("", text)))
     return text if text.isascii() else unicodedata.normalize("NFC", text.replace("\xa0", " "))
 
 

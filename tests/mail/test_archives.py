@@ -121,6 +121,8 @@ def test_the_separator_dates_a_message_that_has_no_date(tmp_path):
         (b"name,date\nAnn,2024\n", "not mail"),
         (b"date: 2024\n", "not mail"),
         (b"", "empty"),
+        (RAWS[0].replace(b"\n", b"\r"), "CR alone"),
+        (RAWS[0].decode().encode("utf-16"), "UTF-16"),
         (b"PK\x03\x04", "Unpack"),
     ],
 )

@@ -151,7 +151,7 @@ BODIES = {
     "no boundary": with_fields(Content_Type="multipart/mixed"),
     "MIME fields dropped": b"From: ann@example.org\n\n--part\nContent-Type: text/plain\n\nHello.\n--part--\n",
     "MIME fields in the body": b"From: ann@example.org\n\nrg>\nContent-Type: text/plain\n\nHello.\n",
-    "controls": with_fields("Hel\x00\x1b\u202elo."),
+    "controls": with_fields("\x1b[1;32mHel\x00\x1b\u202elo."),
 }
 
 

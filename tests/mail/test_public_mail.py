@@ -114,4 +114,4 @@ def test_threads_are_those_of_fedoras_own_index():
 def test_threads_mostly_hold_yahoos_own_topics():
     agreement = makemicromusic(shared("archives/makemicromusic"))
     assert agreement.recall > 0.94
-    assert agreement.identical > 0.6 * agreement.index_threads
+    assert agreement.precision > 0.88

@@ -114,6 +114,11 @@ def test_replies_to_a_digest_go_to_the_post_that_each_quotes():
     assert trees(post("a@x"), *replies) == [{"a@x": None, "b": "a@x"}, {"c": None}, {"d": None}]
 
 
+def test_a_digest_known_by_one_replys_subject_does_not_join_the_others():
+    subjects = {"a": "Re: Digest Number 7", "b": "Re: Printer", "c": "Re: Signing"}
+    assert len(trees(*(post(id, subject, parent="seven@x") for id, subject in subjects.items()))) == 3
+
+
 def test_a_post_from_the_archiver_and_from_the_list_is_one_post_by_its_real_author():
     footer = f"\n{'_' * 47}\nDev mailing list -- dev@example.org"
     raws = [
