@@ -97,7 +97,7 @@ class EntryWriter:
             activity=self._days.activity(post.date for post in self._story.new_posts),
             recap=self._lead.turn([recap]) if recap and recap not in ending else None,
             exchanges=exchanges,
-            outcome=standing and Outcome(standing.state, self._latest.turn(ending)),
+            outcome=Outcome(standing.state, self._latest.turn(ending)) if standing else None,
             actions=Actions(
                 reply=self._reply(self._to_reply_to()),
                 mute=self._links.mute(number),
