@@ -38,7 +38,8 @@ class Postgresql:
         shutil.rmtree(self._folder)
 
     def start(self):
-        options = f"-p {self._port} -h 127.0.0.1 -k {self._folder}"
+        # The machine itself does not crash here, and with fsync a recovery would flush every database first.
+        options = f"-p {self._port} -h 127.0.0.1 -k {self._folder} -c fsync=off"
         self._run("pg_ctl", "start", "--wait", "--log", self._folder / "log", "--options", options)
 
     def stop(self):

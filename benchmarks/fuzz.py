@@ -1,0 +1,138 @@
+"""Fuzzes one of digestbot's own parsers with atheris, which `pip install atheris` brings.
+
+python -m benchmarks.fuzz archives|own-words|commands|schedules [-max_total_time=600]
+
+Options go to libFuzzer. An input that raises, or takes over five seconds, is written to the current folder.
+"""
+
+import gzip
+import sys
+import tempfile
+from contextlib import suppress
+from dataclasses import replace
+from datetime import UTC, datetime
+from pathlib import Path
+from zoneinfo import ZoneInfo
+
+import atheris
+
+with atheris.instrument_imports(include=["digestbot"], enable_loader_override=False):
+    from digestbot.config.limits import Limits
+    from digestbot.config.schedule import parse_schedule
+    from digestbot.config.thresholds import Thresholds
+    from digestbot.errors import DigestbotError
+    from digestbot.index.codec import MAIL
+    from digestbot.mail.archives import read_archive
+    from digestbot.mail.links import link_keys
+    from digestbot.mail.parse import parse
+    from digestbot.mail.text import printable
+    from digestbot.mail.threads import build_threads
+    from digestbot.model.habits import Habits
+    from digestbot.readers.commands import parse_command
+    from digestbot.readers.reading import read_mail
+
+from tests.builders import at, raw_mail
+
+LIMITS = Limits()
+THRESHOLDS = Thresholds()
+SCRATCH = tempfile.TemporaryDirectory()
+WEEK = list(read_archive(Path(__file__).parents[1] / "digestbot/demo/week.mbox", LIMITS))
+ROOT = parse(WEEK[0], LIMITS)
+MIME = [
+    raw_mail(
+        "h@x",
+        "=?utf-8?q?caf=C3=A9?=",
+        "a<blockquote>b</blockquote><pre>",
+        headers={"Content-Type": "text/html"},
+    ),
+    raw_mail("f@x", "Re: AW: [a] b", "a \n> b \n>> c", headers={"Content-Type": "text/plain; format=flowed"}),
+    raw_mail(
+        "m@x",
+        "[PATCH v2 1/3] a",
+        "--b\nContent-Transfer-Encoding: base64\n\nYWJj\n"
+        "--b\nContent-Type: message/rfc822\n\nFrom: a\n\nb\n--b--",
+        headers={"Content-Type": "multipart/mixed; boundary=b"},
+    ),
+]
+
+
+def archives(data):
+    path = Path(SCRATCH.name, "archive")
+    path.write_bytes(data)
+    with suppress(DigestbotError):
+        for raw in read_archive(path, LIMITS):
+            mail = parse(raw, LIMITS)
+            assert MAIL.validate_json(MAIL.dump_json(mail)) == mail
+            link_keys(mail)
+
+
+def own_words(data):
+    bodies = printable(data.decode(errors="replace")).split("\n====\n")
+    replies = [
+        replace(
+            ROOT,
+            key=str(n),
+            id=str(n),
+            references=(ROOT.id,),
+            author=f"P{n}",
+            date=at(days=999, hours=n),
+            body=body,
+        )
+        for n, body in enumerate(bodies)
+    ]
+    for thread in build_threads([ROOT, *replies], Habits(), THRESHOLDS):
+        for post in thread.posts:
+            for sentence in post.sentences:
+                assert "".join(sentence.text.split()) in "".join(post.text.split())
+
+
+def commands(data):
+    parse_command(printable(data.decode(errors="replace")), ["dev@example.org"], "a@example.org")
+    with suppress(DigestbotError):
+        read_mail(data, "a@example.org", LIMITS, ["dev@example.org"])
+
+
+def schedules(data):
+    try:
+        schedule = parse_schedule(data.decode(errors="replace"))
+    except ValueError as error:
+        assert "is not a schedule" in str(error)
+        return
+    assert parse_schedule(str(schedule)) == schedule
+    now, zone = datetime(2026, 3, 29, 1, tzinfo=UTC), ZoneInfo("Europe/Berlin")
+    assert schedule.latest(now, zone) <= now < schedule.following(now, zone)
+
+
+def seeds(target):
+    if target is archives:
+        boxes = [b"From a at b.c  Mon Mar  2 08:12:28 2026\n" + raw + b"\n" for raw in [*WEEK[:6], *MIME]]
+        return [*MIME, *boxes, b"".join(boxes[-3:]), gzip.compress(boxes[0]), b"=" * 73 + b"\n" + WEEK[1]]
+    if target is own_words:
+        return [parse(raw, LIMITS).body.encode() for raw in [*WEEK, *MIME]]
+    lines = [
+        "subscribe dev@example.org",
+        "Re: watch word",
+        "schedule monday 8pm Europe/Berlin",
+        "length short",
+    ]
+    if target is commands:
+        return [*MIME, *(line.encode() for line in lines), *(raw_mail("c@x", line, line) for line in lines)]
+    return [b"daily 08:00", b"every Monday at 8 p.m.", b"monthly on the 31st, 23.59"]
+
+
+def main():
+    targets = {"archives": archives, "own-words": own_words, "commands": commands, "schedules": schedules}
+    if len(sys.argv) < 2 or sys.argv[1] not in targets:
+        sys.exit(__doc__)
+    target = targets[sys.argv[1]]
+    corpus = Path(SCRATCH.name, "corpus")
+    corpus.mkdir()
+    for number, seed in enumerate(seeds(target)):
+        target(seed)  # loads what is loaded on first use, which would count against the time limit
+        (corpus / str(number)).write_bytes(seed)
+    atheris.Setup([sys.argv[0], "-timeout=5", "-max_len=8192", *sys.argv[2:], str(corpus)], target)
+    atheris.Fuzz()
+
+
+if __name__ == "__main__":
+    main()
