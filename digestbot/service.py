@@ -16,6 +16,7 @@ from digestbot.admin.metrics import serving_metrics
 from digestbot.admin.silence import report_silence
 from digestbot.config.reload import refuse_fixed_changes
 from digestbot.config.settings import Config
+from digestbot.config.values import Endpoint
 from digestbot.digest.due import lists_due, readers_due
 from digestbot.errors import DigestbotError
 from digestbot.index.erasing import expire
@@ -23,8 +24,9 @@ from digestbot.index.index import Index
 from digestbot.index.worker import Worker
 from digestbot.readers.announcing import announce, announcement_due
 from digestbot.readers.delivery import composer_for
+from digestbot.readers.inbox import process_inbox
 from digestbot.readers.personal import enrol_owner
-from digestbot.receive.listener import Listener, server_tls
+from digestbot.receive.listener import Listener, port_error, server_tls
 from digestbot.receive.polling import SPOOL, Poll, polls_for, polls_of, run_poll
 from digestbot.render.catalog import translations_for
 from digestbot.render.environment import make_environment
@@ -78,6 +80,8 @@ class Service:
                 await self._listener.start()
                 if where := config.listen.metrics:
                     servers.enter_context(serving_metrics(where, lambda: self.site, self.healthy))
+                if config.web:
+                    await self._start_pages(servers, config.web.listen)
                 self._scheduler.resume()
                 yield self._listener
             finally:
@@ -85,6 +89,14 @@ class Service:
                 await self._listener.stop()
                 self._worker.close()
                 await asyncio.to_thread(self._scheduler.shutdown)
+
+    async def _start_pages(self, servers: AsyncExitStack, where: Endpoint) -> None:
+        from digestbot.web.server import serving
+
+        try:
+            await servers.enter_async_context(serving(lambda: self.site, lambda: self.index, self.healthy))
+        except OSError as error:
+            raise port_error("web.listen", where, error) from None
 
     def reload(self, load: Callable[[], Config]) -> None:
         with self._reloading:
@@ -126,6 +138,7 @@ class Service:
 
     def _inbox(self) -> None:
         self._take_spool()
+        process_inbox(self.site, self.index, clock.now())
 
     def _take_spool(self) -> None:
         for poll in polls_of(self.site):

@@ -56,12 +56,12 @@ def check(config: Config, now: datetime) -> Findings:
         partial(step, config) for step in (_store, _templates, _ports, _certificate, _relay, _signing, _spool)
     ]
     if config.mailbox:
-        steps.append(partial(_mailbox, "mailbox", config.mailbox, None, now))
+        steps.append(partial(_mailbox, "mailbox", config, config.mailbox, None, now))
     for number, one in enumerate(config.lists):
         place = f"lists[{number}]"
         steps += [partial(_list, place, config, one, now), partial(_mailman, place, config, one)]
         if one.mailbox:
-            steps.append(partial(_mailbox, f"{place}.mailbox", one.mailbox, one, now))
+            steps.append(partial(_mailbox, f"{place}.mailbox", config, one.mailbox, one, now))
     for step in steps:
         try:
             yield from step()
@@ -194,7 +194,9 @@ def _mailman(place: str, config: Config, settings: ListSettings) -> Findings:
         )
 
 
-def _mailbox(place: str, mailbox: MailboxSettings, settings: ListSettings | None, now: datetime) -> Findings:
+def _mailbox(
+    place: str, config: Config, mailbox: MailboxSettings, settings: ListSettings | None, now: datetime
+) -> Findings:
     if mailbox.url:
         _refuse_example(place, mailbox.endpoint)
     try:
@@ -204,8 +206,7 @@ def _mailbox(place: str, mailbox: MailboxSettings, settings: ListSettings | None
     except DigestbotError as error:
         raise DigestbotError(f"{place}: {error}") from None
     yield fine(f"{place}: {mailbox.maildir or mailbox.url} can be read.")
-    list_id = settings.mailbox.list_id if settings and settings.mailbox else None
-    if settings and not any(is_of_list(fields, settings, list_id) for fields in heads):
+    if settings and not any(is_of_list(fields, config, settings) for fields in heads):
         ids = sorted({fields.token("list-id") for fields in heads} - {""})[:10]
         fix = f"Set list_id to one of: {', '.join(ids)}." if ids else "Check that its mail goes there."
         yield note(f"{place}: no recent mail there is a post of {settings.address}. {fix}")

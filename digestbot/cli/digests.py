@@ -74,6 +74,7 @@ def send(list_address: str) -> None:
     """
     from digestbot.readers.announcing import announce
     from digestbot.readers.delivery import composer_for
+    from digestbot.readers.inbox import process_inbox
     from digestbot.readers.personal import enrol_owner
     from digestbot.send.courier import Courier
     from digestbot.send.relay import maildir_path
@@ -84,6 +85,7 @@ def send(list_address: str) -> None:
         mailing_list = site.find_list(list_address)
         enrol_owner(site, clock.now())
         fetched = _fetch(site, mailing_list)
+        process_inbox(site, index, clock.now())
         courier = Courier(site)
         courier.flush(wait=True, early=True)  # a reader gets no new digest while their last one waits
         with site.database.lock(f"digest-{mailing_list.id}"):

@@ -110,7 +110,9 @@ def _letter(
     # List software ignores a command that has Auto-Submitted or Precedence.
     lines = (f"From: {intake}", f"Date: {format_datetime(now)}", "MIME-Version: 1.0")
     head = "".join(f"{line}\r\n" for line in (*lines, f"{headers.OWN_MAIL_HEADER}: join")).encode()
-    head += headers.text_header("Subject", request.subject) + headers.recipient_headers(config, request.to)
+    head += headers.text_header("Subject", request.subject) + headers.recipient_headers(
+        config, request.to, "join"
+    )
     if answers:
         head += headers.text_header("In-Reply-To", f"<{answers}>")
     return Letter(intake, request.to, head, encode_body(request.text).data)

@@ -16,6 +16,7 @@ from digestbot.config.listen import ListenSettings
 from digestbot.config.lists import ListSettings
 from digestbot.config.values import Endpoint
 from digestbot.errors import DigestbotError
+from digestbot.mail.fields import Fields
 from digestbot.mail.limits import check_message
 from digestbot.receive.intake import Delivery, GroupCommit
 from digestbot.receive.protocol import LmtpSession, SmtpSession
@@ -128,7 +129,7 @@ class Listener:
         delivery = Delivery(raw)
         for recipient in dict.fromkeys(session.envelope.rcpt_tos):
             mailing_list = list_at(site, recipient)
-            if mailing_list and is_post(raw, sender, mailing_list.settings):
+            if mailing_list and sender and is_post(Fields(raw), site.config, mailing_list.settings):
                 if refusal := await _refusal_if_unsigned(raw, mailing_list.settings):
                     return refusal
                 delivery.list_ids.append(mailing_list.id)

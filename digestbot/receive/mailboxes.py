@@ -24,7 +24,7 @@ from digestbot.mail.limits import check_message
 from digestbot.receive.folder import Folder
 from digestbot.receive.imap import open_imap
 from digestbot.receive.maildir import MaildirFolder
-from digestbot.receive.routing import is_own, reads_as_post
+from digestbot.receive.routing import is_own, is_post
 from digestbot.store import sources
 from digestbot.store.columns import chunks
 from digestbot.store.inbox import Incoming, add_to_inbox
@@ -63,7 +63,7 @@ def take_posts(site: Site, mailing_list: MailingList, settings: ListMailbox, now
 
     period = mailing_list.settings.schedule.length
     use = _Use(
-        lambda fields: is_of_list(fields, mailing_list.settings, settings.list_id),
+        lambda fields: is_of_list(fields, site.config, mailing_list.settings),
         max(timedelta(days=settings.history_days), period),
         period,
         store,
@@ -80,18 +80,18 @@ def take_commands(site: Site, settings: BotMailbox, now: datetime) -> None:
     _poll(site, "commands", settings, use, now)
 
 
-def is_of_list(fields: Fields, settings: ListSettings, list_id: str | None) -> bool:
+def is_of_list(fields: Fields, config: Config, settings: ListSettings) -> bool:
     found = fields.token("list-id").rpartition("<")[2].partition(">")[0].strip()
-    if list_id:
+    if list_id := settings.mailbox and settings.mailbox.list_id:
         named = list_id in ("*", found)
     else:
         named = found == settings.list_id or f"<mailto:{settings.address}>" in fields.token("list-post")
-    return named and reads_as_post(fields, settings)
+    return named and is_post(fields, config, settings)
 
 
 def _is_for_the_bot(config: Config, fields: Fields) -> bool:
     """The mailbox may get a list's posts too, and in the admin's own the bot must answer nobody else."""
-    if is_own(fields) or "list-id" in fields:
+    if is_own(fields, config) or "list-id" in fields:
         return False
     return config.address != config.admin or mailbox(fields, "from")[1].lower() == config.admin
 

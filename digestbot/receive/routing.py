@@ -1,9 +1,10 @@
 """Which recipients the bot takes mail for, and which mail at an intake address is a post."""
 
 from digestbot.config.lists import ListSettings
+from digestbot.config.settings import Config
 from digestbot.mail.fields import Fields
-from digestbot.mail.headers import mailbox
-from digestbot.render.headers import OWN_MAIL_HEADER
+from digestbot.mail.headers import mailbox, own_id
+from digestbot.render.headers import OWN_MAIL_HEADER, kind_of_own_id
 from digestbot.store.site import MailingList, Site
 from digestbot.tokens import token_in
 
@@ -21,17 +22,14 @@ def is_for_the_bot(site: Site, recipient: str) -> bool:
     return recipient == address or token_in(recipient, address) is not None
 
 
-def is_own(fields: Fields) -> bool:
-    return OWN_MAIL_HEADER.lower() in fields
+def is_own(fields: Fields, config: Config) -> bool:
+    """Some list software drops the headers that it does not know, but keeps the Message-ID."""
+    return OWN_MAIL_HEADER.lower() in fields or kind_of_own_id(config, own_id(fields)) is not None
 
 
-def is_post(raw: bytes, sender: str, settings: ListSettings) -> bool:
+def is_post(fields: Fields, config: Config, settings: ListSettings) -> bool:
     """False for bounces, for the list software's own mail, and for digestbot's."""
-    return bool(sender) and reads_as_post(Fields(raw), settings)
-
-
-def reads_as_post(fields: Fields, settings: ListSettings) -> bool:
-    if is_own(fields) or fields.token("content-type").startswith("multipart/report"):
+    if is_own(fields, config) or fields.token("content-type").startswith("multipart/report"):
         return False
     author = mailbox(fields, "from")[1].lower()
     local, _, domain = author.partition("@")

@@ -11,7 +11,7 @@ from digestbot.errors import DigestbotError
 from digestbot.mail.fields import Fields
 from digestbot.mail.limits import check_message
 from digestbot.mailman import Label, label_of
-from digestbot.receive.routing import reads_as_post
+from digestbot.receive.routing import is_post
 from digestbot.store.lists import update_list
 from digestbot.store.messages import Arrival, add_messages
 from digestbot.store.site import MailingList, Site
@@ -63,7 +63,7 @@ def _take(site: Site, mailing_list: MailingList, path: Path, label: Label, now: 
         log.warning("mailman.spool: %s is refused: %s", path.name, error)
         path.rename(path.with_name(path.name + REFUSED))
         return 0
-    posts = [Arrival(raw)] if reads_as_post(Fields(raw), mailing_list.settings) else []
+    posts = [Arrival(raw)] if is_post(Fields(raw), site.config, mailing_list.settings) else []
     with site.database.write() as db:
         stored = add_messages(db, mailing_list.id, posts, now)
         # Where the REST API answers, only it opens a list again: a post may be older than the policy.
