@@ -14,7 +14,7 @@ from digestbot.render.plain import one_line
 _LONGEST_LINE = 200
 _SYNONYMS = {
     Verb.SUBSCRIBE: "sub join suscribe subcribe abonnieren anmelden suscribir suscribirme alta",
-    Verb.UNSUBSCRIBE: "unsub un-subscribe unsuscribe unsubcribe leave stop remove signoff abmelden abbestellen baja",
+    Verb.UNSUBSCRIBE: "unsub un-subscribe unsuscribe unsubcribe leave stop remove signoff abmelden baja",
     Verb.HELP: "info commands hilfe ayuda",
     Verb.SETTINGS: "setting options preferences einstellungen ajustes",
     Verb.PAUSE: "pausa",
@@ -86,7 +86,7 @@ def _bare(word: str) -> str:
 
 
 def _timing(words: list[str]) -> str:
-    """ "default", "SCHEDULE", "in ZONE" or "SCHEDULE in ZONE"."""
+    """One of "default", "SCHEDULE", "in ZONE" and "SCHEDULE in ZONE"."""
     if not words:
         raise ValueError(EXAMPLES)
     if [word.lower() for word in words] == ["default"]:

@@ -29,8 +29,9 @@ _PROGRAM = re.compile(
 )
 # Wider than the index's test, since a missed notice would confirm something, and a person can write again.
 _AWAY = re.compile(
-    r"out of (?:the )?office|auto(?:matic|mated)?[ -]?(?:reply|response|antwort)|on (?:vacation|holiday|leave)"
-    r"|(?:annual|parental|maternity) leave|i(?: a|')m (?:currently )?away|abwesen|nicht im büro|im urlaub"
+    r"out of (?:the )?office|auto(?:matic|mated)?[ -]?(?:reply|response|antwort)"
+    r"|(?:on|annual|parental|maternity) leave|on (?:vacation|holiday)|i(?: a|')m (?:currently )?away"
+    r"|abwesen|nicht im büro|im urlaub"
     r"|automatische|fuera de (?:la )?oficina|de vacaciones|respuesta automática|\babsente?\b",
     re.I,
 )

@@ -25,10 +25,13 @@ _ACTION = re.compile(r"^action: *(\w+)", re.I | re.M)
 # The returned digest may well discuss spam, or unknown users.
 _RETURNED = re.compile(
     r"^[> ]*+(?:return-path|received|dkim-signature|x-digestbot|mime-version|list-id):"
-    r"|^[-=| ]*+(?:this is a copy of|below this line is a copy|original (?:message|mail)(?: follows| headers)?[-=:. ]*+$)",
+    r"|^[-=| ]*+(?:this is a copy of|below this line is a copy|original (?:message|mail)"
+    r"(?: follows| headers)?[-=:. ]*+$)",
     re.I | re.M,
 )
-_FIELDS_OF_THE_RETURNED = re.compile(r"^[ \t]*+subject:.*+", re.I | re.M)
+_ITS_SUBJECT = re.compile(r"^[ \t]*+subject:.*+", re.I | re.M)
+# Sendmail adds "User unknown" to any refusal of a recipient. The other server's own words stand above it.
+_SENDMAILS_GUESS = re.compile(r"^(<<< .*+\n)550 5\.1\.1 \S++ User unknown$", re.M)
 
 
 def read_report(raw: bytes) -> Bounce | None:
@@ -67,4 +70,4 @@ def _own_parts(part: Message) -> Iterator[str]:
     elif part.get_content_maintype() in ("text", "multipart"):
         data = part.get_payload(decode=True)
         text = to_text(data if isinstance(data, bytes) else b"", part.get_content_charset() or "")
-        yield _FIELDS_OF_THE_RETURNED.sub("", _RETURNED.split(text, maxsplit=1)[0])
+        yield _SENDMAILS_GUESS.sub(r"\1", _ITS_SUBJECT.sub("", _RETURNED.split(text, maxsplit=1)[0]))

@@ -14,8 +14,8 @@ def _any(*patterns: str) -> re.Pattern[str]:
 
 
 _DELAYED = _any(
-    r"warning (?:message )?only", r"will (?:keep|continue) (?:trying|to (?:try|attempt))", r"will (?:be )?retr",
-    r"not need to resend", r"has been delayed", r"not yet been delivered",
+    r"warning (?:message )?only", r"will (?:keep|continue) (?:trying|to (?:try|attempt))",
+    r"will (?:be )?retr", r"not need to resend", r"has been delayed", r"not yet been delivered",
 )  # fmt: skip
 _FULL = _any(
     r"\bquota", r"(?:mail ?box|inbox|folder|disk)(?: is)? full", r"insufficient (?:\w+ )?(?:storage|space)",
@@ -25,20 +25,29 @@ _SENDER_REFUSED = _any(
     r"sender(?: address)? (?:rejected|verif|refused|denied|unknown)", r"(?:domain of|invalid|unknown) sender",
     r"\b5\.1\.[78]\b", r"client host rejected",
 )  # fmt: skip
-_DEAD = _any(
-    rf"(?:unknown|invalid|no such|nonexistent|non-existent|bad destination|not a valid) (?:\w+ )?{_WHO}",
-    rf"{_WHO}(?: \S+){{0,6}}? (?:unknown|not found|not exist|doesn.t exist|could(?:n.t| not) be found|wasn.t found)",
+_NO_MAILBOX = _any(
+    # "Unknown address error" is what IronPort calls every refusal.
+    rf"(?:unknown|invalid|no such|non-?existent|bad destination|not a valid) (?:\w+ ){{0,2}}{_WHO}(?! error)",
+    rf"{_WHO}(?: \S+){{0,6}}? (?:unknown|(?:not|n.t)(?: be)? (?:found|exist))(?! address error)",
+    rf"{_WHO}(?: \S+){{0,6}}? \w+n.t(?: be)? (?:found|exist)",
     r"no mailbox here", r"doesn.t have an? \S+ account", r"not listed in", r"recip(?:ient)?notfound",
-    r"(?:host|domain)(?: name)? (?:unknown|not found|does not exist)", r"(?:no such|unknown) (?:domain|host)",
-    r"unrouteable", r"nxdomain", r"null mx", r"(?:does not|doesn.t) accept (?:e-?)?mail(?! from)",
     r"no longer (?:on server|exists|valid|in use)", r"has moved",
 )  # fmt: skip
+_NO_DOMAIN = _any(
+    r"(?:host|domain)(?: \S+)? (?:unknown|not found|does not exist)", r"unrouteable", r"nxdomain",
+    r"(?:no such|unknown|invalid|illegal) (?:domain|host)", r"null mx", r"no mx record", r"no smtp service",
+    r"(?:n.t|not) find (?:a mail exchanger|any host)", r"(?:n.t|not) accept(?:ing)? (?:e-?mail|mail|network)",
+)  # fmt: skip
 _BLOCKED = _any(
-    r"\bspam", r"\bblock", r"(?:black|deny|block) ?list", r"\bpolic(?:y|ies)\b", r"reputation",
-    r"\b(?:dmarc|spf|dkim|rbl|dnsbl|ptr)\b", r"reverse (?:dns|lookup)", r"unsolicited", r"\bvirus", r"\bbanned",
+    r"\bspam", r"\bblock", r"(?:black|deny) ?list", r"\bpolic(?:y|ies)\b", r"reputation", r"\bvirus",
+    r"\b(?:dmarc|spf|dkim|rbl|dnsbl|ptr)\b", r"reverse (?:dns|lookup)", r"unsolicited", r"\bbanned",
     r"relay(?:ing)? (?:access )?(?:denied|not)", r"access denied", r"\b5\.7\.\d+\b",
 )  # fmt: skip
-_DEAD_CODE = re.compile(r"(?<![\d.])5\.1\.(?:[1236]|10)(?![.]?\d)")
+# These also stand in refusals by policy, so they count only where no such cause is named.
+_LIKELY_DEAD = _any(
+    r"(?<![\d.])5\.1\.(?:[1236]|10)(?![.]?\d)", r"550 (?:\S+ ){0,6}mailbox unavailable",
+    r"550 (?:\S+ ){0,2}recipient address rejected",
+)  # fmt: skip
 _NOT_PROSE = re.compile(r"(?<!\S)(?=\S*[@/])\S++")
 
 
@@ -50,9 +59,10 @@ def judge(text: str, *, delayed: bool = False) -> Bounce:
         (Verdict.DELAYED, _DELAYED),
         (Verdict.FULL, _FULL),
         (Verdict.BLOCKED, _SENDER_REFUSED),
-        (Verdict.DEAD, _DEAD),
+        (Verdict.DEAD, _NO_MAILBOX),
         (Verdict.BLOCKED, _BLOCKED),
-        (Verdict.DEAD, _DEAD_CODE),
+        (Verdict.DEAD, _NO_DOMAIN),
+        (Verdict.DEAD, _LIKELY_DEAD),
     )
     for verdict, pattern in rules:
         if found := pattern.search(words):

@@ -1,5 +1,6 @@
 """Empties the outbox. A letter leaves it only once the relay has answered 250, or refused it for good."""
 
+import logging
 import threading
 import time
 from collections.abc import Callable, Iterator
@@ -8,12 +9,19 @@ from datetime import timedelta
 from itertools import chain
 
 from digestbot import clock
-from digestbot.send.relay import LetterRefusedError, RelayError, Transport, open_transport
+from digestbot.errors import DigestbotError
+from digestbot.send.dkim import signer_for
+from digestbot.send.relay import LetterRefusedError, Transport, open_transport
 from digestbot.store import outbox
+from digestbot.store.database import StoreError, describe
 from digestbot.store.outbox import Queued
 from digestbot.store.site import Site
 
+log = logging.getLogger(__name__)
+
 _LONGEST_WAIT = timedelta(hours=1)
+_RECORD_RETRY_SECONDS = 0.5
+_RECORD_TRIES_OF_A_COMMAND = 20
 
 
 @dataclass
@@ -25,10 +33,13 @@ class Outcome:
 
 
 class Courier:
+    """The service gives `stop`, and its courier then outwaits a failing store. A command's gives up."""
+
     def __init__(self, site: Site, stop: threading.Event | None = None) -> None:
         self._site = site
         self._database = site.database
         self._relay = site.config.relay
+        self._patient = stop is not None
         self._stop = stop or threading.Event()
 
     def flush(
@@ -41,11 +52,13 @@ class Courier:
             if not (first := next(letters, None)):
                 return outcome
             try:
+                sign = signer_for(self._site.config)
                 with open_transport(self._site.config) as transport:
                     for queued in chain([first], letters):
-                        self._send(transport, queued, outcome)
+                        if not self._send(transport, queued, sign(queued.letter.as_bytes()), outcome):
+                            break
                         progress(1)
-            except RelayError as error:
+            except DigestbotError as error:  # the relay, or the DKIM key
                 outcome.trouble = str(error)
                 now = clock.now()
                 with self._database.write(durable=False) as db:
@@ -56,30 +69,61 @@ class Courier:
 
     def _letters(self, early: bool) -> Iterator[Queued]:
         """The letters to send, no faster than the rate allows."""
-        after, next_turn = 0, 0.0
-        while True:
+        next_turn = 0.0
+        for queued in self._due(early):
+            if self._stop.wait(max(0.0, next_turn - time.monotonic())):
+                return
             with self._database.read() as db:
-                batch = outbox.due_letters(db, None if early else clock.now(), after)
+                if not outbox.still_waits(db, queued):  # its reader has left meanwhile
+                    continue
+            if self._relay.rate:
+                next_turn = time.monotonic() + 1 / self._relay.rate
+            yield queued
+        if self._relay.rate:  # the next flush may be another process's
+            self._stop.wait(max(0.0, next_turn - time.monotonic()))
+
+    def _due(self, early: bool) -> Iterator[Queued]:
+        """Notices go first, so that a confirmation does not wait for thousands of digests."""
+        reached = {False: 0, True: 0}
+        while True:
+            batch = []
+            with self._database.read() as db:
+                for digests, after in reached.items():
+                    if found := outbox.due_letters(
+                        db, None if early else clock.now(), after, digests=digests
+                    ):
+                        reached[digests] = found[-1].id
+                        batch += found
             if not batch:
                 return
-            for queued in batch:
-                if self._stop.wait(max(0.0, next_turn - time.monotonic())):
-                    return
-                if self._relay.rate:
-                    next_turn = time.monotonic() + 1 / self._relay.rate
-                yield queued
-            after = batch[-1].id
+            yield from batch
 
-    def _send(self, transport: Transport, queued: Queued, outcome: Outcome) -> None:
-        letter = queued.letter
+    def _send(self, transport: Transport, queued: Queued, message: bytes, outcome: Outcome) -> bool:
+        """Whether to go on. After a failure of the store, the outbox's lock may be lost."""
         try:
-            transport.deliver(letter.sender, letter.recipient, letter.as_bytes())
+            transport.deliver(queued.letter.sender, queued.letter.recipient, message)
         except LetterRefusedError as refusal:
             self._not_taken(queued, refusal, outcome)
-        else:
-            with self._database.write(durable=False) as db:
-                outbox.mark_sent(db, queued)
-            outcome.sent += 1
+            return True
+        outcome.sent += 1
+        return self._record(queued) == 0
+
+    def _record(self, queued: Queued) -> int:
+        """Tries until it works, or the next flush would send the letter again. Gives the failed tries."""
+        failures = 0
+        while True:
+            try:
+                with self._database.write(durable=False) as db:
+                    outbox.mark_sent(db, queued)
+            except (StoreError, OSError) as error:
+                if not failures:
+                    log.error("a mail is sent, but the store cannot record that yet: %s", describe(error))
+                failures += 1
+                exhausted = not self._patient and failures >= _RECORD_TRIES_OF_A_COMMAND
+                if exhausted or self._stop.wait(_RECORD_RETRY_SECONDS):
+                    raise
+            else:
+                return failures
 
     def _not_taken(self, queued: Queued, refusal: LetterRefusedError, outcome: Outcome) -> None:
         now = clock.now()

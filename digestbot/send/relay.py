@@ -1,6 +1,5 @@
 """The two ways out: an SMTP relay, or a Maildir where there is none."""
 
-import ipaddress
 import mailbox
 import smtplib
 import ssl
@@ -124,7 +123,7 @@ class _Relay:
         else:
             smtp = smtplib.SMTP(where.host, where.port, self._hostname, timeout)
         try:
-            exposed_login = settings.scheme == "smtp" and settings.username and not _is_local(where.host)
+            exposed_login = settings.scheme == "smtp" and settings.username and not where.is_local
             if settings.scheme == "smtp+starttls" or exposed_login:
                 smtp.starttls(context=settings.tls_context())
             smtp.ehlo_or_helo_if_needed()
@@ -134,13 +133,6 @@ class _Relay:
             smtp.close()
             raise
         return smtp
-
-
-def _is_local(host: str) -> bool:
-    try:
-        return ipaddress.ip_address(host).is_loopback
-    except ValueError:
-        return host == "localhost"
 
 
 def _reply(code: int, text: bytes | str) -> str:

@@ -39,7 +39,7 @@ outbox = Table(
     metadata,
     Column("id", Id, primary_key=True),
     Column("reader_id", ForeignKey(readers.c.id, ondelete="CASCADE"), index=True),
-    Column("edition_id", ForeignKey(editions.c.id, ondelete="CASCADE")),
+    Column("edition_id", ForeignKey(editions.c.id, ondelete="CASCADE"), index=True),
     Column("body_id", ForeignKey(bodies.c.id), nullable=False, index=True),
     Column("created", Moment, nullable=False),
     Column("due", Moment, nullable=False),
@@ -64,6 +64,8 @@ refusals = Table(
     Column("reply", Text, nullable=False),
 )
 
+_LETTERS_A_BATCH = 100
+_FIND = select(outbox.c.id).where(outbox.c.id == bindparam("letter"))
 _REMOVE = delete(outbox).where(outbox.c.id == bindparam("letter"))
 
 
@@ -108,9 +110,10 @@ def enqueue(db: Connection, letters: Sequence[Letter], now: datetime) -> None:
         db.execute(insert(outbox).values(created=now, due=now), rows)
 
 
-def due_letters(db: Connection, now: datetime | None, after: int = 0, count: int = 100) -> list[Queued]:
-    """The next letters with an id above `after`. With no time given, they need not be due."""
-    query = select(outbox).where(outbox.c.id > after).order_by(outbox.c.id).limit(count)
+def due_letters(db: Connection, now: datetime | None, after: int, *, digests: bool) -> list[Queued]:
+    """The next digests or notices with an id above `after`. With no time given, they need not be due."""
+    kind = outbox.c.edition_id.is_not(None) if digests else outbox.c.edition_id.is_(None)
+    query = select(outbox).where(outbox.c.id > after, kind).order_by(outbox.c.id).limit(_LETTERS_A_BATCH)
     rows = db.execute(query.where(outbox.c.due <= now) if now else query).all()
     wanted = select(bodies).where(bodies.c.id.in_({row.body_id for row in rows}))
     data = {body.id: body.data for body in db.execute(wanted)} if rows else {}
@@ -131,6 +134,10 @@ def due_letters(db: Connection, now: datetime | None, after: int = 0, count: int
         )
         for row in rows
     ]
+
+
+def still_waits(db: Connection, queued: Queued) -> bool:
+    return db.execute(_FIND, {"letter": queued.id}).first() is not None
 
 
 def mark_sent(db: Connection, queued: Queued) -> None:

@@ -266,6 +266,7 @@ def upgrade() -> None:
         sqlite_autoincrement=True,
     )
     op.create_index("ix_outbox_body_id", "outbox", ["body_id"])
+    op.create_index("ix_outbox_edition_id", "outbox", ["edition_id"])
     op.create_index("ix_outbox_reader_id", "outbox", ["reader_id"])
     op.create_table(
         "parsed",
