@@ -61,11 +61,12 @@ class ThreadView:
         self.pages = [order] if base is None else list(self._paged(order))
         self._page_of = {post: page for page, posts in enumerate(self.pages) for post in posts}
 
-        standing = self.analysis.standing
-        self.proof = self._turns([standing.proof] if standing else [])
-        self.summary = self._turns(
-            p.place for p in report.summary if not standing or p.place != standing.proof
-        )
+        places = [point.place for point in report.summary]
+        proof = [self.analysis.standing.proof] if self.analysis.standing else []
+        # The proof is shown last, so what its post goes on to say has to move there with it.
+        proof += [p for p in places if proof and p.message_id == proof[0].message_id and p > proof[0]]
+        self.proof = self._turns(proof)
+        self.summary = self._turns(place for place in places if place not in proof)
         self.topics = self._topics({one.topic.id: one.points for one in report.topics})
         self.topic_of = {post: topic for topic in self.topics for post in topic.posts}
 
@@ -96,7 +97,7 @@ class ThreadView:
 
     def body(self, post: int) -> Iterator[tuple[list[Turn], Block]]:
         """Each block of a post's own words, after the last sentence of each passage that it answers."""
-        answered = defaultdict(list)
+        answered: dict[int, list[Turn]] = defaultdict(list)
         for quote in self.posts[post].quotes:
             if quote.selective:
                 answered[quote.before] += self._turns(quote.sources[-1:])

@@ -1,0 +1,131 @@
+"""One request, as the function that answers it sees it: who asks, what they may read, and how to reply."""
+
+import hashlib
+import re
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import datetime
+
+from starlette.requests import Request
+from starlette.responses import RedirectResponse, Response
+
+from digestbot.config.web import WebSettings
+from digestbot.index.index import Index
+from digestbot.model.reader import Reader
+from digestbot.readers.desk import Desk
+from digestbot.readers.grants import offer_of
+from digestbot.readers.membership import may_read
+from digestbot.render.pages import Pages
+from digestbot.store.site import MailingList, Site
+from digestbot.tokens import Action
+from digestbot.web.cache import PageCache
+
+_NUMBER = re.compile(r"[0-9]{1,15}")
+
+
+class NotFoundError(Exception):
+    """There is no such page, or the visitor may not know that there is."""
+
+
+@dataclass(frozen=True, slots=True)
+class Access:
+    mailing_list: MailingList
+    public: bool
+    reader: Reader | None  # who is signed in to this list
+
+
+def cookie_name(mailing_list: MailingList) -> str:
+    return f"digestbot{mailing_list.id}"
+
+
+def number_in(text: str | None) -> int | None:
+    return int(text) if text and _NUMBER.fullmatch(text) else None
+
+
+@dataclass(frozen=True)
+class Visit:
+    site: Site
+    web: WebSettings
+    index: Index
+    cache: PageCache
+    request: Request
+    form: Mapping[str, str]
+    now: datetime
+
+    @property
+    def number(self) -> int:
+        """The one in the path."""
+        if (number := number_in(self.request.path_params["number"])) is None:
+            raise NotFoundError
+        return number
+
+    @property
+    def token(self) -> str:
+        """The one in the path."""
+        return str(self.request.path_params["token"])
+
+    @contextmanager
+    def reading(self) -> Iterator[Desk]:
+        with self.site.database.read() as db:
+            yield Desk(self.site, db, self.now)
+
+    def list_named(self, name: str) -> MailingList | None:
+        """By its address, or by the id that stands for it in a path."""
+        name = name.strip().lower()
+        lists = self.site.lists.values()
+        return next((one for one in lists if name in (one.settings.list_id, one.settings.address)), None)
+
+    def access(self, mailing_list: MailingList | None) -> Access | None:
+        """None if the visitor may not read the list now. The cookie holds a settings link's token."""
+        if not mailing_list:
+            return None
+        reader = None
+        if token := self.request.cookies.get(cookie_name(mailing_list)):
+            with self.reading() as desk:
+                offer = offer_of(desk, token)
+            if offer and offer.grant.action is Action.SETTINGS and offer.reader.list_id == mailing_list.id:
+                reader = offer.reader
+        if not may_read(mailing_list, reader):
+            return None
+        return Access(mailing_list, not reader or mailing_list.public, reader)
+
+    def require(self, mailing_list: MailingList | None) -> Access:
+        if not (access := self.access(mailing_list)):
+            raise NotFoundError
+        return access
+
+    def pages(self, mailing_list: MailingList | None = None) -> Pages:
+        """In the list's language. A page that must not betray a list is given none."""
+        config = self.site.config
+        if not mailing_list:
+            return Pages(config.language, config.templates, self.web.root)
+        settings = mailing_list.settings
+        return Pages(settings.language, config.templates, self.web.root, keep=settings.address)
+
+    def page(
+        self, template: str, mailing_list: MailingList | None = None, status: int = 200, **values: object
+    ) -> Response:
+        html = self.pages(mailing_list).render(template, **values)
+        return Response(html, status, self._policy(mailing_list), "text/html")
+
+    def notice(self, name: str, status: int = 200, **values: object) -> Response:
+        return self.page("notice.html", None, status, notice=name, **values)
+
+    def archived(self, body: bytes | None, access: Access, media_type: str = "text/html") -> Response:
+        """A public page may be kept, but not shown again without asking: the list may have closed."""
+        if body is None:
+            raise NotFoundError
+        headers = self._policy(access.mailing_list)
+        if access.public:
+            tag = f'"{hashlib.sha256(body).hexdigest()[:32]}"'
+            headers |= {"ETag": tag, "Cache-Control": "no-cache"}
+            if tag in self.request.headers.get("if-none-match", ""):
+                return Response(None, 304, headers)
+        return Response(body, 200, headers, media_type)
+
+    def redirect(self, path: str) -> Response:
+        return RedirectResponse(self.web.root + path, 303)
+
+    def _policy(self, mailing_list: MailingList | None) -> dict[str, str]:
+        return {"Content-Security-Policy": f"{self.pages(mailing_list).policy}; frame-ancestors 'none'"}
