@@ -18,7 +18,7 @@ from digestbot.model.thread import Thread
 from digestbot.summarize.corpus import Corpus, learn_corpus
 from digestbot.summarize.layout import Layout, lay_out
 from digestbot.summarize.network import Network
-from digestbot.summarize.ranking import Ranker, pair_features, sentence_features
+from digestbot.summarize.ranking import Ranker, expected_shares, pair_features, sentence_features
 from digestbot.summarize.standing import find_opening, find_standing
 from digestbot.summarize.topics import find_topics
 from digestbot.summarize.vectors import vectorize
@@ -92,10 +92,10 @@ def train(examples: Sequence[Example]) -> Ranker:
             for one in examples
         ],
     )
-    rows = [
-        (sentence_features(one.case.thread, one.layout, one.wording, words, pairs), one.merits)
-        for one in examples
-    ]
+    rows = []
+    for one in examples:
+        shares = expected_shares(one.case.thread, one.wording, words, pairs)
+        rows.append((sentence_features(one.case.thread, one.layout, one.wording, shares), one.merits))
     return Ranker(words, pairs, _fit(MERITS, 4, rows))
 
 

@@ -19,13 +19,14 @@ from digestbot.model.thread import Thread
 from digestbot.summarize.clarity import is_question
 from digestbot.summarize.corpus import Corpus
 from digestbot.summarize.layout import Layout, lay_out
-from digestbot.summarize.matrices import Vector
+from digestbot.summarize.matrices import Indices, Vector
 from digestbot.summarize.network import Network
 from digestbot.summarize.wording import Wording, read_wording
 
 WEIGHTS = Path(__file__).with_name("ranking.npz")
 # Scores stay positive, since selection multiplies them.
 _LOWEST_SCORE = 0.01
+_SHARE_WEIGHTS = np.array([0.25, 0.45, 0.3])  # of words, terms and pairs
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,8 +36,11 @@ class Ranker:
     sentences: Network
 
     def score(self, thread: Thread, layout: Layout, wording: Wording) -> tuple[tuple[float, ...], ...]:
-        rows = sentence_features(thread, layout, wording, self.words, self.pairs)
-        scores = iter(np.maximum(self.sentences(rows), _LOWEST_SCORE).round(4).tolist())
+        shares = expected_shares(thread, wording, self.words, self.pairs)
+        weighed = self.sentences(sentence_features(thread, layout, wording, shares))
+        # The third network has the least to learn from, and its mean with the plain shares is steadier.
+        merits = (np.maximum(weighed, 0) + _SHARE_WEIGHTS @ _against_the_mean(shares)) / 2
+        scores = iter(np.maximum(merits, _LOWEST_SCORE).round(4).tolist())
         return tuple(tuple(islice(scores, len(post.sentences))) for post in thread.posts)
 
     def save(self, path: Path) -> None:
@@ -66,32 +70,40 @@ def pair_features(wording: Wording, word_chances: Vector) -> Vector:
     return np.hstack([wording.pairs.features, np.log(word_chances[wording.halves.T] + 1e-4)])
 
 
-def sentence_features(
-    thread: Thread, layout: Layout, wording: Wording, words: Network, pairs: Network
-) -> Vector:
-    texts = [sentence.text for post in thread.posts for sentence in post.sentences]
-    count = len(texts)
+def expected_shares(thread: Thread, wording: Wording, words: Network, pairs: Network) -> Vector:
+    """How much of each sentence a person's summary would hold: rows for its words, terms and pairs.
+
+    These are shares of its length, since words are what a summary has to spend.
+    """
+    lengths = _lengths(thread, wording)
     word_chances = words.probabilities(wording.words.features)
     pair_chances = pairs.probabilities(pair_features(wording, word_chances))
-    lengths = np.maximum(
-        [text.count(" ") + 1 for text in texts], np.bincount(wording.words.rows, minlength=count)
-    )
+    expected = [
+        wording.words.sum_by_sentence(word_chances, len(lengths)),
+        wording.words.sum_by_sentence(word_chances * wording.is_term, len(lengths)),
+        wording.pairs.sum_by_sentence(pair_chances, len(lengths)),
+    ]
+    return np.array(expected) / (lengths + 1)
 
-    # Shares of the sentence's length, since words are what a summary has to spend.
-    expected = np.array(
-        [
-            wording.words.sum_by_sentence(word_chances, count),
-            wording.words.sum_by_sentence(word_chances * wording.is_term, count),
-            wording.pairs.sum_by_sentence(pair_chances, count),
-        ]
-    ) / (lengths + 1)
-    relative = expected / (expected.mean(axis=1, keepdims=True) + 1e-6)
+
+def sentence_features(thread: Thread, layout: Layout, wording: Wording, shares: Vector) -> Vector:
+    texts = [sentence.text for post in thread.posts for sentence in post.sentences]
+    lengths, relative = _lengths(thread, wording), _against_the_mean(shares)
     of_post = np.bincount(layout.posts, relative[1])[layout.posts] / np.bincount(layout.posts)[layout.posts]
     kinds = [
-        np.bincount(wording.words.rows, kind[wording.words.uses], count) / lengths
+        np.bincount(wording.words.rows, kind[wording.words.uses], len(texts)) / lengths
         for kind in (wording.is_term, wording.is_light, wording.is_personal)
     ]
     endings = np.array([(is_question(text), text.endswith(".")) for text in texts], dtype=float)
     return np.hstack(
-        [layout.features, np.vstack([expected, relative, of_post, kinds, np.log(lengths)]).T, endings]
+        [layout.features, np.vstack([shares, relative, of_post, kinds, np.log(lengths)]).T, endings]
     )
+
+
+def _lengths(thread: Thread, wording: Wording) -> Indices:
+    spaced = [sentence.text.count(" ") + 1 for post in thread.posts for sentence in post.sentences]
+    return np.maximum(spaced, np.bincount(wording.words.rows, minlength=len(spaced)))
+
+
+def _against_the_mean(shares: Vector) -> Vector:
+    return np.asarray(shares / (shares.mean(axis=1, keepdims=True) + 1e-6))

@@ -15,11 +15,11 @@ from digestbot.summarize.standing import decisions_in
 from digestbot.summarize.votes import read_ballot
 
 # A sentence is taken for its part in the story only if it is worth this share of the best one.
-_ENDING, _TOPIC, _OTHER_SIDE = 0.6, 0.6, 0.4
+_ENDING, _TOPIC, _OTHER_SIDE = 0.7, 0.7, 0.5
 # Cues are looked for in this many of the best sentences.
 _SHORTLIST = 40
 # The end of a thread is this share of its posts.
-_END = 0.2
+_END = 0.25
 # A topic with this share of the sentences is never left without one.
 _LARGE_TOPIC = 0.15
 _LEAST_CLEAR_OPENING, _LEAST_CLEAR_OF_ALL = 0.25, 0.15

@@ -136,3 +136,22 @@ def test_every_method_keeps_to_the_words_the_new_posts_and_their_authors(posts, 
 def test_selecting_needs_neither_nltk_nor_scikit_learn():
     check = "import sys, digestbot.summarize.select; print({'nltk', 'sklearn'} & sys.modules.keys())"
     assert subprocess.run([sys.executable, "-c", check], capture_output=True, text=True).stdout == "set()\n"
+
+
+def test_the_summary_of_a_vote_holds_the_reason_against():
+    against = "The installer still deletes the settings of older versions."
+    thread = conversation(
+        says("Ann", PROPOSAL), says("Bob", "+1", SUPPORT), says("Cy", "-1", against), subject="[VOTE] Expiry"
+    )
+    assert texts(thread, 24, scores={against: 0.1}) == [PROPOSAL, against]
+
+
+def test_what_sounds_like_a_decision_in_the_last_post_shows_whatever_its_score():
+    plan = "Let's ship the shorter expiry with the autumn release."
+    thread = conversation(says("Ann", PROPOSAL), says("Bob", SUPPORT), says("Cy", plan))
+    assert texts(thread, 24, scores={plan: 0.1}) == [PROPOSAL, plan]
+
+
+def test_a_first_post_with_no_clear_sentence_still_opens_the_summary():
+    lead_in = "The resolver daemon crashes at startup with a stale cache file:"
+    assert texts(conversation(says("Ann", lead_in), says("Bob", SUPPORT))) == [lead_in, SUPPORT]

@@ -128,3 +128,12 @@ def test_the_opening_is_the_proposal_and_not_the_greeting_or_an_aside():
 
 def test_a_first_post_with_no_prose_has_no_opening():
     assert find_opening(conversation(says("Ann"), ADVICE), [[], [1.0]]) is None
+
+
+def test_a_first_post_can_pronounce_a_decision_but_its_merge_is_only_background():
+    assert find_standing(conversation(says("Ann", "I hereby accept the proposal."))).state is State.DECIDED
+    assert find_standing(conversation(says("Ann", "I have merged the change."), ADVICE)) is None
+
+
+def test_a_question_mark_that_stands_for_a_lost_character_asks_nothing():
+    assert find_standing(conversation(says("Ann", "The resolver release slips to Thursday ?"))) is None

@@ -49,3 +49,12 @@ def test_agreement_with_a_remark_counts_only_where_a_vote_was_called():
     posts = (MOTION, says("Bob", "The name is too long."), says("Cy", "+1", to=1), says("Di", "+1", to=1))
     assert count_votes(conversation(*posts)) is None
     assert count_votes(conversation(*posts, subject="Vote: release on Monday")) == Votes(plus=2, minus=0)
+
+
+def test_two_ballots_among_many_people_are_no_vote_unless_the_first_post_calls_one():
+    others = [says(name, "Monday is a holiday here.") for name in ("Di", "Ed", "Flo", "Gus", "Hal")]
+    replies = (says("Bob", "+1"), says("Cy", "-1"), *others)
+    assert count_votes(conversation(MOTION, *replies)) is None
+    assert count_votes(conversation(says("Ann", "Please vote by Friday."), *replies)) == Votes(
+        plus=1, minus=1
+    )

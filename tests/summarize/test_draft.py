@@ -1,0 +1,54 @@
+from dataclasses import replace
+
+import pytest
+
+from digestbot.config.thresholds import Thresholds
+from digestbot.model.mail import Kind
+from digestbot.model.thread import Quote
+from digestbot.summarize.draft import Draft
+from digestbot.summarize.passages import Passage, Passages
+from tests.summarize.conversations import conversation, says
+
+QUESTION = "Does the mirror network depend on stale cache entries during an outage?"
+AFTERTHOUGHT = "The registry has had three long outages since the spring release."
+REPLY = "Yes, the mirrors serve stale records for hours when the registry is down."
+
+
+def draft_of(thread, **settings):
+    scores = [[2.0] * len(post.sentences) for post in thread.posts]
+    return Draft(Passages(thread), scores, Thresholds(**settings), words=100)
+
+
+def test_a_gain_is_the_score_less_faults_repetition_and_the_authors_earlier_sentences():
+    thread = conversation(says("Ann", "The resolver cache leaks.", "The resolver cache needs timers."))
+    draft = draft_of(thread, repetition_penalty=0.4, same_author_penalty=0.1)
+    draft.add([(0, 0)])
+    # Two of its four terms are there already, and so is one sentence by Ann.
+    assert draft.gain(Passage(((0, 1),), clarity=0.9)) == pytest.approx(2 * 0.9 * (1 - 0.4 * 0.5**2) * 0.9)
+
+
+def test_nothing_comes_between_a_question_and_its_reply():
+    thread = conversation(says("Ann", QUESTION, AFTERTHOUGHT), says("Bob", REPLY, quoting=0))
+    exchange, between = Passage(((0, 0), (1, 0)), 1), Passage(((0, 1),), 1)
+    for first, second in ((exchange, between), (between, exchange)):
+        draft = draft_of(thread)
+        assert draft.gain(second) > 0
+        draft.add(first.spots)
+        assert draft.gain(second) == 0
+
+
+def test_a_reply_with_no_quote_leans_on_its_parents_only_question():
+    passages = Passages(conversation(says("Ann", AFTERTHOUGHT, QUESTION), says("Bob", REPLY)))
+    assert passages.ending_at((1, 0)).spots == ((0, 1), (1, 0))
+
+
+def test_a_reply_to_one_of_two_questions_is_left_out():
+    passages = Passages(conversation(says("Ann", QUESTION, "Who runs the registry?"), says("Bob", REPLY)))
+    assert passages.ending_at((1, 0)) is None
+
+
+def test_a_remark_under_lines_of_a_patch_is_left_out():
+    thread = conversation(says("Ann", AFTERTHOUGHT), says("Bob", AFTERTHOUGHT), kind=Kind.PATCH)
+    review = replace(thread.posts[1], quotes=(Quote((), ("timer",), 0, True),))
+    assert Passages(thread).ending_at((1, 0))
+    assert Passages(replace(thread, posts=(thread.posts[0], review))).ending_at((1, 0)) is None
