@@ -51,7 +51,7 @@ def find_ancestors(messages: Sequence[Message]) -> list[Ancestor | None]:
 
 def _digests(messages: Sequence[Message]) -> set[str]:
     """Replies to one digest have nothing to do with each other, so its id must not join them."""
-    digests = set()
+    digests: set[str] = set()
     for message in messages:
         references = message.mail.references
         digests.update(filter(_DIGEST_ID.match, references))
