@@ -46,14 +46,26 @@ class Config(ListDefaults):
     """How often `serve` looks for new mail to index and for digests that are due."""
 
     listen: ListenSettings = Field(default_factory=ListenSettings)
+    """The ports on which mail comes in."""
+
     relay: RelaySettings = Field(default_factory=RelaySettings)
+    """The server that takes digestbot's mail."""
+
     mailbox: BotMailbox | None = None
     """The mailbox of `address`, where no mail server hands that mail to digestbot."""
 
     mailman: MailmanSettings = Field(default_factory=MailmanSettings)
+    """Mailman 3: its plugin's spool, and its REST API, which digestbot only reads."""
+
     web: WebSettings | None = None
+    """Pages, feeds and one-click links. Without this table, none are served."""
+
     dkim: DkimSettings | None = None
+    """The key that signs outgoing mail."""
+
     limits: Limits = Field(default_factory=Limits)
+    """What input is refused."""
+
     lists: tuple[ListSettings, ...]
 
     @field_validator("lists")
