@@ -90,7 +90,7 @@ def rows(data: Path) -> Iterator[str]:
             )
         return mean(scores)
 
-    yield "| setting | value: topics F1 in percent, or the mean of the three ROUGE scores (even / odd threads) |"
+    yield "| setting | value: F1 in percent, or the mean of the three ROUGE scores (even / odd threads) |"
     yield "| --- | --- |"
     yield from sweep(CLUSTERING, clustering)
     yield from sweep(OVERVIEW, overview)

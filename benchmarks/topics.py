@@ -33,7 +33,6 @@ from digestbot.summarize.subjects import renamed_posts
 from digestbot.summarize.tree import reply_tree
 from digestbot.summarize.vectors import vectorize
 
-FOLDS = 5
 OTHER_LISTS = ("cypherpunks", "erlang-questions", "extropians", "makemicromusic", "opensim-dev")
 DEFAULTS = Thresholds()
 
@@ -88,33 +87,39 @@ def measure(cases: Sequence[Branched], found: Sequence[Groups]) -> tuple[float, 
     return mean(best), mean(map(len, found)), in_one, in_two
 
 
-def fit(cases: Sequence[Branched]) -> Weights:
-    """A branch's first post is taken to be the one whose subtree matches it best."""
-    rows, labels = [], []
-    for case in cases:
-        thread, tree = case.thread, reply_tree(case.thread)
-        features = branch_features(thread, tree, adjusted_vectors(thread, tree, case.corpus, DEFAULTS))
-        ids = [thread.posts[post].id for post in tree.order]
-        subtrees = {post: ids[tree.places[post] :][: tree.sizes[post]] for post in tree.order[1:].tolist()}
-        heads = [max(subtrees, key=lambda post: f1(subtrees[post], branch)) for branch in case.branches]
-        eligible = may_begin_topic(tree, set(), DEFAULTS)
-        rows.append(np.column_stack(list(features.values()))[eligible])
-        labels.append(np.isin(np.flatnonzero(eligible), heads))
-    table = np.vstack(rows)
+def examples(case: Branched) -> tuple[dict[str, np.ndarray], np.ndarray]:
+    """The features of the posts that may begin a topic, and whether each did.
+
+    A branch is taken to begin with the post whose subtree matches it best.
+    """
+    thread, tree = case.thread, reply_tree(case.thread)
+    features = branch_features(thread, tree, adjusted_vectors(thread, tree, case.corpus, DEFAULTS))
+    ids = [thread.posts[post].id for post in tree.order]
+    subtrees = {post: ids[tree.places[post] :][: tree.sizes[post]] for post in tree.order[1:].tolist()}
+    held = [branch for branch in case.branches if not branch.isdisjoint(ids)]
+    heads = [max(subtrees, key=lambda post: f1(subtrees[post], branch)) for branch in held]
+    eligible = np.flatnonzero(may_begin_topic(thread, tree, set(), DEFAULTS))
+    return {name: values[eligible] for name, values in features.items()}, np.isin(eligible, heads)
+
+
+def fit(threads: Sequence[tuple[dict[str, np.ndarray], np.ndarray]]) -> Weights:
+    table = np.vstack([np.column_stack(list(features.values())) for features, _ in threads])
     centre, spread = table.mean(axis=0), table.std(axis=0)
-    model = LogisticRegression(C=0.03).fit((table - centre) / spread, np.concatenate(labels))
+    began = np.concatenate([labels for _, labels in threads])
+    model = LogisticRegression(C=0.03).fit((table - centre) / spread, began)
     weights = model.coef_[0] / spread
-    return {"bias": model.intercept_[0] - weights @ centre} | dict(zip(features, weights, strict=True))
+    return {"bias": model.intercept_[0] - weights @ centre} | dict(zip(threads[0][0], weights, strict=True))
 
 
 def held_out_weights(cases: Sequence[Branched]) -> list[Weights]:
-    """For each thread, weights that were learned without it."""
-    folds = [fit([case for n, case in enumerate(cases) if n % FOLDS != fold]) for fold in range(FOLDS)]
-    return [folds[number % FOLDS] for number in range(len(cases))]
+    """For each thread, the weights that are learned from all the others."""
+    threads = list(map(examples, cases))
+    return [fit(threads[:number] + threads[number + 1 :]) for number in range(len(cases))]
 
 
 def train(data: Path) -> None:
-    weights = {name: round(float(weight), 4) for name, weight in fit(load_gold(data)).items()}
+    learned = fit(list(map(examples, load_gold(data))))
+    weights = {name: round(float(weight), 4) for name, weight in learned.items()}
     WEIGHTS.write_text(json.dumps(weights, indent=2) + "\n")
 
 
@@ -187,7 +192,8 @@ def stability_table(cases: Sequence[Branched], weights: Sequence[Weights]) -> st
     grown = measure(cases, [[topic.message_ids for topic in days[-1]] for days in histories])[0]
     at_once = measure(cases, list(map(by_auto, cases, weights)))[0]
     return (
-        "| keep their topic to the next day | F1, one message at a time | F1, all at once |\n| --- | --- | --- |\n"
+        "| keep their topic to the next day | F1, one message at a time | F1, all at once |\n"
+        "| --- | --- | --- |\n"
         f"| {kept_share(histories):.1%} | {grown:.3f} | {at_once:.3f} |"
     )
 
@@ -202,7 +208,7 @@ def tables(data: Path) -> str:
     ]
     return "\n\n".join(
         [
-            f"{_size(gold)} of `gold/topics`, with `auto` cross-validated by thread in {FOLDS} folds:",
+            f"{_size(gold)} of `gold/topics`, each divided by weights learned from the others:",
             methods_table(gold, weights),
             f"{_size(others)} of {len(OTHER_LISTS)} other lists, with their changed subjects hidden:",
             methods_table(others, [None] * len(others)),

@@ -1,7 +1,7 @@
 """Each reply's chance of having begun a new topic, from its branch's words, people, shape and timing.
 
-A logistic regression, learned from branches that their authors renamed. It reads no subject, and only one of its
-features is tied to a language. `python -m benchmarks.topics train` writes its weights.
+A logistic regression, learned from branches that their authors renamed. It reads no subject, and only one
+of its features is tied to a language. `python -m benchmarks.topics train` writes its weights.
 """
 
 import json
@@ -25,8 +25,9 @@ MOST_PEOPLE = 200
 LONGEST_WAIT_HOURS = 2000
 
 _ASIDE = re.compile(
-    r"\b(?:chang(?:e|ed|ing) (?:the )?subject|subject (?:line|change)|new thread|off.?topic|by the way|btw|aside"
-    r"|speaking of|while we|reminds me|brings? up|on a (?:related|different)|tangent|separate (?:issue|question))"
+    r"\b(?:chang(?:e|ed|ing) (?:the )?subject|subject (?:line|change)|new thread|off.?topic|by the way|btw"
+    r"|aside|speaking of|while we|reminds me|brings? up|on a (?:related|different)|tangent"
+    r"|separate (?:issue|question))"
 )
 
 
@@ -38,8 +39,8 @@ def shipped_weights() -> Mapping[str, float]:
 def branch_chances(features: Mapping[str, Vector], weights: Mapping[str, float]) -> Vector:
     learned = expit(weights["bias"] + sum(weights[name] * values for name, values in features.items()))
     # A regression that is held back from overfitting so few examples is too even, and most changes of
-    # topic go without a new subject. So the likely branches are made likelier.
-    return np.asarray(np.minimum(1, 5 * learned**1.5))
+    # topic go without a new subject. So the likely branches get more weight, which may pass one.
+    return np.asarray(5 * learned**1.5)
 
 
 def branch_features(thread: Thread, tree: ReplyTree, adjusted: Matrix) -> dict[str, Vector]:

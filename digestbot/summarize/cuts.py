@@ -1,9 +1,9 @@
 """Where to cut a reply tree, given each reply's chance of having begun a new topic.
 
-Which reply began one is rarely certain. So the cuts are chosen to serve all the likely branches at once. They
-maximize the sum, over the branches, of each one's chance times its F1 with the topic that matches it best. From
-that is taken a cost for each cut, and one for the posts that would leave the topic that they had. The search
-sees a bounded number of branches, so its time is linear in the thread.
+Which reply began one is rarely certain. So the cuts are chosen to serve all the likely branches at once.
+They maximize the sum, over the branches, of each one's chance times its F1 with the topic that matches it
+best. From that is taken a cost for each cut, and one for the posts that would leave the topic that they had.
+The search sees a bounded number of branches, so its time is linear in the thread.
 """
 
 from collections.abc import Collection
@@ -32,7 +32,7 @@ def topic_heads(tree: ReplyTree, cuts: Collection[int]) -> Indices:
 def choose_cuts(
     tree: ReplyTree, chances: Vector, fixed: set[int], earlier: Indices, thresholds: Thresholds
 ) -> set[int]:
-    """The posts that begin a topic, `fixed` among them. `earlier` numbers each post's last topic, or is -1."""
+    """The posts that begin a topic, `fixed` among them. `earlier` is each post's last topic, or -1."""
     above = earlier[np.where(tree.parents < 0, tree.root, tree.parents)]
     was_cut = (earlier >= 0) & (above >= 0) & (earlier != above)
     ranked = np.lexsort((-chances, ~was_cut))
@@ -92,7 +92,7 @@ class _Search:
         self.branches, self.chances = likely_branches(holds, chances, thresholds.topic_branch_messages)
 
     def climb(self, cuts: NDArray[np.bool_]) -> NDArray[np.bool_]:
-        """Makes or undoes the cut that gains most. If none gains, moves one. If that fails too, it is done."""
+        """Makes or undoes the cut that gains most, or else moves one, until nothing gains."""
         flips = np.eye(len(cuts), dtype=bool)
         while True:
             moves = (cuts ^ flips[cut] ^ flips[~cuts] for cut in np.flatnonzero(cuts))

@@ -32,7 +32,7 @@ def divide(
     cuts = set(named)
     if len(thread.posts) >= thresholds.topic_split_from:
         chances = branch_chances(branch_features(thread, tree, adjusted), weights or shipped_weights())
-        chances[~may_begin_topic(tree, cuts, thresholds)] = 0
+        chances[~may_begin_topic(thread, tree, cuts, thresholds)] = 0
         had = {
             message_id: number for number, topic in enumerate(previous) for message_id in topic.message_ids
         }
@@ -66,20 +66,23 @@ def subject_cuts(thread: Thread, tree: ReplyTree, thresholds: Thresholds) -> dic
     return {post: first[post] for post in renamed if is_topic(first[post]) or first[post] == tree.root}
 
 
-def may_begin_topic(tree: ReplyTree, fixed: set[int], thresholds: Thresholds) -> np.ndarray:
+def may_begin_topic(thread: Thread, tree: ReplyTree, fixed: set[int], thresholds: Thresholds) -> np.ndarray:
     """Whether each post's branch and the rest of its subject's messages are both large enough."""
     heads = topic_heads(tree, fixed)
     whole = np.bincount(heads)[heads]
-    branch = _sizes_above(tree, fixed)
+    branch = _branch_totals(tree, fixed, [1] * len(heads))
     large = np.minimum(branch, whole - branch) >= thresholds.topic_branch_messages
-    return np.asarray(large & (whole >= thresholds.topic_split_from) & (heads != np.arange(len(heads))))
+    # Posts of nothing but code or attachments are unlike all the others, yet have no matter to be named by.
+    spoken = _branch_totals(tree, fixed, [bool(post.sentences) for post in thread.posts])
+    large[tree.root] = False
+    return np.asarray(large & (whole >= thresholds.topic_split_from) & (2 * spoken > branch))
 
 
-def _sizes_above(tree: ReplyTree, cuts: set[int]) -> Indices:
-    """Each subtree's size without what is cut off from it."""
+def _branch_totals(tree: ReplyTree, cuts: set[int], values: Sequence[int]) -> Indices:
+    """The sum of `values` over each subtree, without what is cut off from it."""
     parents = tree.parents.tolist()
-    sizes = [1] * (len(parents) + 1)
+    totals = [*values, 0]
     for post in tree.order[::-1].tolist():
         if post not in cuts:
-            sizes[parents[post]] += sizes[post]
-    return np.array(sizes[:-1])
+            totals[parents[post]] += totals[post]
+    return np.array(totals[:-1], np.intp)

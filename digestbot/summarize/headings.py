@@ -6,6 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from itertools import chain, pairwise
 
+from digestbot.mail.subjects import subject_key
 from digestbot.mail.words import terms
 from digestbot.model.thread import Post
 from digestbot.summarize.corpus import own_terms
@@ -54,18 +55,18 @@ def headings(vectors: ThreadVectors, groups: Sequence[list[int]], earlier: Seque
 
 
 def _subjects(vectors: ThreadVectors, groups: Sequence[list[int]]) -> list[str]:
-    """The thread's subject for its first topic, and a changed one for the first topic that mostly bears it."""
+    """The thread's subject for the root's topic, and a changed one for the first topic that bears it."""
     thread = vectors.thread
     found = [thread.subject if vectors.tree.root in group else "" for group in groups]
-    given = {thread.subject}
+    given = {subject_key(new_part(thread.subject))}
     for number, group in enumerate(groups):
         subjects = Counter(new_part(thread.posts[post].subject) for post in group)
         subject, count = subjects.most_common(1)[0]
-        if found[number] or 2 * count < len(group) or subject in given:
+        if found[number] or 2 * count < len(group) or subject_key(subject) in given:
             continue
         if is_new_subject(subject, thread.posts[vectors.tree.root].subject, thread.language):
             found[number] = _titled(subject)
-            given.add(subject)
+            given.add(subject_key(subject))
     return found
 
 

@@ -1,8 +1,9 @@
 """The noun phrases of a sentence, exactly as they were written.
 
-Each word gets one letter, and a phrase is a pattern of letters: N noun, S plural, A modifier, G gerund, L linking
-preposition, D article, X anything else. English words are looked up in a lexicon. In other languages every word
-that is no stop word counts as a noun, and a phrase must follow an article or a preposition if those are known.
+Each word gets one letter, and a phrase is a pattern of letters: N noun, S plural, A modifier, G gerund,
+L linking preposition, D article, X anything else. English words are looked up in a lexicon. In other
+languages every word that is no stop word counts as a noun, and a phrase must follow an article or a
+preposition if those are known.
 """
 
 import re
@@ -39,12 +40,12 @@ _LINKS = {
 # Nouns and modifiers of any conversation, which name no matter of their own.
 _VAGUE = frozenset(
     """thing things stuff way ways lot lots bit kind sort case cases example examples point fact reason idea
-    ideas time times people guy guys course sense today tomorrow yesterday imho imo btw fwiw afaik iirc ok okay
-    yes yeah etc e.g i.e eg ie good great nice little real actual sure right possible able different particular
-    certain couple matter opinion question answer sorry wrote better best worse worst huge big similar given
-    following previous happy fine bad wrong various foo bar baz suggestion terms use uses used using making
-    getting works needs need means looks says saying thinking work favor favour regarding concerning including
-    according number""".split()  # noqa: SIM905
+    ideas time times people guy guys course sense today tomorrow yesterday imho imo btw fwiw afaik iirc ok
+    okay yes yeah etc e.g i.e eg ie good great nice little real actual sure right possible able different
+    particular certain couple matter opinion question answer sorry wrote better best worse worst huge big
+    similar given following previous happy fine bad wrong various foo bar baz suggestion terms use uses used
+    using making getting works needs need means looks says saying thinking work favor favour regarding
+    concerning including according number majority""".split()  # noqa: SIM905
 )
 _BEFORE_A_VERB = frozenset({"i", "we", "you", "they", "he", "she", "it", "who", "to", "not", "just", "also"})
 _BEFORE_A_PARTICIPLE = frozenset(

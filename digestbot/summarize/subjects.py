@@ -22,7 +22,9 @@ _LONGEST = 300
 
 def new_part(subject: str) -> str:
     """A subject without its tags and the former subject that it recalls."""
-    subject = bare_subject(" ".join(subject[:_LONGEST].split()))
+    subject = " ".join(subject[:_LONGEST].split())
+    # Some programs forward a mail as "[Fwd: its subject]".
+    subject = bare_subject(subject) or bare_subject(subject.rpartition("[")[2].rstrip("]"))
     former = _FORMER.search(subject)
     return (subject[: former.start()] if former else subject).strip(" -–—,;:/([") or subject
 

@@ -47,6 +47,11 @@ def test_a_long_thread_is_cut_where_its_matter_changes():
     assert "b" * 9 in letters(topics)
 
 
+def test_a_branch_of_posts_without_prose_is_no_topic():
+    silent = [replace(one, sentences=()) for one in branch("s", "t2", 9, BIKES)]
+    assert "s" * 9 not in letters(topics_of(thread(*branch("t", None, 11, TEA), *silent)))
+
+
 def test_a_changed_subject_makes_a_topic_and_is_its_heading():
     renamed = branch("b", "t1", 2, TEA, "bicycle repair (was: Plans)")
     topics = topics_of(thread(*branch("t", None, 3, TEA), *renamed))
@@ -90,6 +95,7 @@ def test_a_patch_of_a_series_is_a_topic_only_once_it_is_discussed():
         "[OT] Bikes WAS: Tea",
         "Bikes (war: Tea)",
         "Bikes (Re: Tea)",
+        "[OT] [Fwd: Bikes]",
     ],
 )
 def test_the_former_subject_is_cut_off(subject):
