@@ -1,0 +1,69 @@
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from digestbot.config.web import WebSettings
+from digestbot.web.cache import MOST_WAITING, BusyError, PageCache
+from tests.sink import eventually
+
+
+class Press:
+    """Makes pages of `size` bytes, each of which takes ten seconds on its own clock."""
+
+    def __init__(self, size=10, **settings):
+        self.time, self.made, self.size = 0, 0, size
+        self.cache = PageCache(WebSettings(**settings), lambda: self.time)
+
+    def fetch(self, key, trusted=False):
+        return self.cache.fetch(key, "page", self._make, trusted=trusted)
+
+    def _make(self):
+        self.time += 10
+        self.made += 1
+        return {"page": bytes(self.size)}
+
+
+def test_strangers_who_never_stop_asking_get_their_share_of_the_time_and_no_more():
+    press = Press(visitor_time_share=0.25)
+    while press.time < 10_000:
+        try:
+            press.fetch(press.made)
+        except BusyError as busy:
+            press.time += busy.seconds
+    assert press.made * 10 / press.time == pytest.approx(0.25, abs=0.01)
+
+
+def test_kept_pages_and_signed_in_readers_are_served_while_strangers_must_wait():
+    press = Press()
+    with pytest.raises(BusyError):
+        for key in range(100):
+            press.fetch(key)
+    assert press.fetch(0)
+    assert press.fetch("new", trusted=True)
+
+
+def test_the_cache_drops_the_oldest_page_and_serves_one_that_is_too_large_to_keep():
+    press = Press(400_000, cache_megabytes=1)
+    for key in (1, 2, 3, 3, 2, 1):
+        press.fetch(key, trusted=True)
+    assert press.made == 4
+    assert len(Press(2_000_000, cache_megabytes=1).fetch(1)) == 2_000_000
+
+
+def test_a_crowd_makes_a_page_once_and_only_a_few_wait_for_it():
+    cache, go, made = PageCache(WebSettings()), threading.Event(), []
+
+    def make():
+        made.append(go.wait(60))
+        return {"page": b"done"}
+
+    with ThreadPoolExecutor(MOST_WAITING + 3) as pool:
+        asked = [pool.submit(cache.fetch, 1, "page", make, trusted=False) for _ in range(MOST_WAITING + 3)]
+        refused = eventually(
+            lambda: (done := [one for one in asked if one.done()]) and len(done) == 3 and done
+        )
+        go.set()
+    assert all(isinstance(one.exception(), BusyError) for one in refused)
+    assert {one.result() for one in asked if one not in refused} == {b"done"}
+    assert made == [True]
