@@ -25,7 +25,7 @@ _SYMBOL = re.compile(r"[={}<>|\\$#~^;\[\]]|--\w|::|\w\([^)]|/\w+/|\w\?\w|\ufffd"
 _NOT_PROSE = re.compile(r"[^\w\s.,'’-]|\d")
 _STOP = re.compile(r"""[.?!:：。？！؟।]["'”’»)\]*_]*$""")
 _QUESTION = re.compile(r"""(?<!\w\.)[?？؟]["'”’»)!.]{0,4}$""")
-_LIST_MARK = re.compile(r"(?![+-][01]\b)[-*+•>#|/\\.,;:=]|\(?\w{1,2}[.)] |\[")
+_LIST_MARK = re.compile(r"(?![+-][01]\b)[-*+•>#|/\\.,;:=]|\(?\w{1,2}[.)] |\[|\?.*[^?]$")
 # A footnote or numbered item that the sentence relies on, or a person to whom it is addressed.
 _REFERENCE = re.compile(
     r"\b(?:in|at|[Ss]ee|of|from|to) ?\[\d\d?\]|\s\([\da-d]\)|#\d\b"
@@ -59,7 +59,7 @@ def judge(text: str, language: str) -> Clarity:
     cues, words = cues_for(language), plain(text)
     if greeting := cues.greeting.match(words):
         words = words[greeting.end() :]
-    named = _named(words, cues)
+    named = len(named_words(words, cues))
     chatty = cues.social.search(words) or _SMILEY.search(text)
     if cues.joke.search(words) or (chatty and named < _FULL_STATEMENT):
         return Clarity(0)
@@ -67,7 +67,7 @@ def judge(text: str, language: str) -> Clarity:
     # Such a sentence stays out, but a full one may still be the best that a first post has to open with.
     if chatty or text.endswith((":", "：")) or cues.elsewhere.search(words) or _REFERENCE.search(text):
         worth *= SERIOUS if named >= _FULL_STATEMENT else GRAVE
-    if greeting:
+    if greeting or cues.aside.search(words):
         worth *= SERIOUS
     if _SECOND_PERSON.search(words):
         worth *= SLIGHT
@@ -78,7 +78,7 @@ def judge(text: str, language: str) -> Clarity:
     # A pronoun's antecedent is often one noun, but "this" tends to stand for a whole earlier statement.
     for cue, needed in ((cues.pronoun, 2), (cues.demonstrative, _FULL_STATEMENT)):
         if not leans and (found := cue.search(words)):
-            leans = _named(words[: found.start()], cues) < needed
+            leans = len(named_words(words[: found.start()], cues)) < needed
             worth *= 1 if leans else SLIGHT
     return Clarity(worth, leans)
 
@@ -116,5 +116,14 @@ def _substance(words: str, length: int, named: int, cues: Cues) -> float:
     return worth * (MARKED * SLIGHT if cues.native and not cues.clause.search(words) else 1)
 
 
-def _named(words: str, cues: Cues) -> int:
-    return sum(word not in cues.light for word in _WORD.findall(words))
+def named_words(words: str, cues: Cues) -> list[str]:
+    """The words of a `plain` text that name something."""
+    return [word for word in _WORD.findall(words) if word not in cues.light]
+
+
+@lru_cache(maxsize=20_000)
+def takes_a_stand(text: str, language: str) -> bool:
+    """Whether it gives a position, advice, a reason or a result. Without cues, every sentence may."""
+    cues, words = cues_for(language), plain(text)
+    stands = (cues.argues, cues.advises, cues.objects, cues.proposes, cues.closes, cues.resolves)
+    return not cues.native or any(cue.search(words) for cue in stands)

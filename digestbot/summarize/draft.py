@@ -8,21 +8,22 @@ from itertools import pairwise
 from digestbot.config.thresholds import Thresholds
 from digestbot.mail.length import count_words
 from digestbot.model.mail import Kind
+from digestbot.summarize.clarity import takes_a_stand
 from digestbot.summarize.passages import Passage, Passages, Spot
 
 # What fits in fewer words than this is filler.
 _LAST_WORDS = 6
 # A passage with this share of its terms in the summary already only says the same again.
 _REPEATS = 0.8
-# A reply that brings its question along costs the reader more than a sentence that stands alone.
-_WITH_QUESTION = 0.9
-# The middle of a paragraph takes more for granted than its start.
-_MID_PARAGRAPH = 0.92
-_UNRELATED = 0.75
-# So does a short sentence on its own.
-_SHORT, _SHORT_WORDS = 0.8, 10
-# After the first post, what people reply matters more than the description of each patch.
-_NOT_A_REPLY = 0.7
+# What is left of a passage's worth where it...
+_WITH_QUESTION = 0.9  # brings along a sentence of another post
+_LONE = 0.9  # does not go on from any chosen sentence, and also...
+_MID_PARAGRAPH = 0.92  # starts in the middle of a paragraph, which takes more for granted
+_SHORT, _SHORT_WORDS = 0.8, 10  # is short
+_UNRELATED = 0.75  # shares no term with the summary
+_SCATTERED = 0.88  # is one more piece of a post, for each piece
+_NEUTRAL = 0.85  # is from a reply, and gives no position, reason or result
+_NOT_A_REPLY = 0.7  # describes a later patch of a series, or was written by a program
 
 
 class Draft:
@@ -39,6 +40,7 @@ class Draft:
         self._posts = passages.thread.posts
         self._terms: set[str] = set()
         self._authors: Counter[str] = Counter()
+        self._pieces: Counter[int] = Counter()  # for each post, the runs of its sentences that are chosen
         # For each post: the last sentence chosen from it, and the one that a chosen reply stands under.
         self._last: dict[int, int] = {}
         self._answered: dict[int, int] = {}
@@ -59,6 +61,7 @@ class Draft:
                 self.chosen[spot] = (*order, spot)
                 self._terms.update(post.sentences[spot[1]].terms)
                 self._authors[post.author] += 1
+                self._pieces[spot[0]] += (spot[0], spot[1] - 1) not in self.chosen
                 self._last[spot[0]] = max(spot[1], self._last.get(spot[0], 0))
             order = self.chosen[spot]
         self._answered.update(_questions(spots))
@@ -97,8 +100,8 @@ class Draft:
                 heapq.heappush(heap, (-gain, spot))
                 continue
             yield gain, passage
-            if (following := (spot[0], spot[1] + 1)) in free:  # it now has its context
-                heapq.heappush(heap, (-self.score(following), following))
+            for follower in free.intersection(self.passages.followers(spot)):  # their gain has risen
+                heapq.heappush(heap, (-self.score(follower), follower))
 
     def gain(self, passage: Passage) -> float:
         """The mean score of the words that the passage adds, less its faults and what it repeats."""
@@ -114,7 +117,7 @@ class Draft:
         return (
             min(mean, self.score(last))
             * passage.clarity
-            * (_NOT_A_REPLY if last[0] and self._posts[last[0]].kind is not Kind.POST else 1)
+            * self._interest(lengths, last[0])
             * self._cohesion(passage, repeated > 0)
             * (1 - self.thresholds.repetition_penalty * repeated**2)
             * (1 - self.thresholds.same_author_penalty) ** self._authors[self._posts[last[0]].author]
@@ -127,17 +130,28 @@ class Draft:
         )
 
     def _cohesion(self, passage: Passage, shares_a_term: bool) -> float:
-        """Marks down a passage that comes out of nowhere."""
-        number, index = passage.spots[0]
-        sentences = self._posts[number].sentences
+        """Marks down a passage that comes out of nowhere, so that a summary has fewer and fuller points."""
+        start = number, index = passage.spots[0]
         cohesion = _WITH_QUESTION if number != passage.spots[-1][0] else 1
-        if (number, index) in self.chosen or (number, index - 1) in self.chosen:
+        before = self.passages.antecedent(start)
+        if start in self.chosen or before in self.chosen:
             return cohesion
-        if index and sentences[index - 1].paragraph == sentences[index].paragraph:
+        if before == (number, index - 1):
             cohesion *= _MID_PARAGRAPH
-        if number and self._length(passage.spots[0]) < _SHORT_WORDS:
+        if number and self._length(start) < _SHORT_WORDS:
             cohesion *= _SHORT
-        return cohesion * (1 if shares_a_term or not self._terms else _UNRELATED)
+        if self._terms and not shares_a_term:
+            cohesion *= _UNRELATED
+        return cohesion * _LONE * _SCATTERED ** self._pieces[number]
+
+    def _interest(self, spots: Collection[Spot], number: int) -> float:
+        """After the first post, readers want to know what people make of the matter."""
+        if number == 0:
+            return 1
+        if self._posts[number].kind is not Kind.POST:
+            return _NOT_A_REPLY
+        language = self.passages.thread.language
+        return 1 if any(takes_a_stand(self.passages.text(spot), language) for spot in spots) else _NEUTRAL
 
     def spots_of(self, numbers: Collection[int]) -> list[Spot]:
         return [(number, index) for number in numbers for index in range(len(self.scores[number]))]

@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 
 from digestbot.model.thread import Place, Post, Thread
-from digestbot.summarize.clarity import GRAVE, is_question, judge
-from digestbot.summarize.cues import cues_for, plain
+from digestbot.summarize.clarity import GRAVE, MARKED, SLIGHT, is_question, judge, named_words
+from digestbot.summarize.cues import Cues, cues_for, plain
 
 # Writers come to the point within this many sentences, or else at the very end.
 _HEAD, _TAIL = 25, 5
-_LEANING = 0.35
-_STATED, _TROUBLE = 1.2, 1.1
 _HALVING_POSITION = 25
+_LEANING, _UNCLEAR = 0.35, 0.6
+_PROPOSES, _STATES, _TROUBLE = 1.8, 1.2, 1.1
 
 
 def find_opening(thread: Thread, scores: Sequence[Sequence[float]]) -> Place | None:
@@ -23,8 +23,9 @@ def find_opening(thread: Thread, scores: Sequence[Sequence[float]]) -> Place | N
 
 
 def rate_openings(post: Post, language: str, least: float = GRAVE) -> dict[int, float]:
-    """How well each sentence of more than the `least` clarity would introduce the post to a stranger."""
+    """How well each sentence of at least that clarity would introduce the post to a stranger."""
     cues, count = cues_for(language), len(post.sentences)
+    subject = set(named_words(plain(post.subject), cues))
     rated = {}
     for index, sentence in enumerate(post.sentences):
         if _HEAD <= index < count - _TAIL:
@@ -33,11 +34,20 @@ def rate_openings(post: Post, language: str, least: float = GRAVE) -> dict[int, 
         # The first sentence of a new thread can only lean on the subject, which the reader sees.
         leans = clarity.leans and (index > 0 or post.is_reply)
         fit = clarity.worth * (_LEANING if leans else 1)
-        if fit > least and (clarity.worth > GRAVE or not leans):
+        if fit and fit >= least:
             words = plain(sentence.text)
-            if cues.states.search(words) or cues.asks.search(words) or is_question(sentence.text):
-                fit *= _STATED
-            elif cues.trouble.search(words):
-                fit *= _TROUBLE
-            rated[index] = fit / (1 + min(index, _HEAD) / _HALVING_POSITION)
+            on_subject = len(subject.intersection(named_words(words, cues))) / max(3, len(subject))
+            fit *= _purpose(sentence.text, words, cues, is_clear=clarity.worth >= MARKED * SLIGHT)
+            rated[index] = fit * (1 + on_subject) / (1 + min(index, _HEAD) / _HALVING_POSITION)
     return rated
+
+
+def _purpose(text: str, words: str, cues: Cues, *, is_clear: bool) -> float:
+    """A proposal says what the thread is about even where it only leads in to a list or some code."""
+    if cues.proposes.search(words):
+        return _PROPOSES
+    if cues.states.search(words) or cues.asks.search(words) or is_question(text):
+        purpose = _STATES
+    else:
+        purpose = _TROUBLE if cues.trouble.search(words) else 1
+    return purpose * (1 if is_clear else _UNCLEAR)

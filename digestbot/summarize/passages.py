@@ -1,6 +1,7 @@
 """A sentence together with what a stranger has to read before it."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 from digestbot.model.mail import Kind
 from digestbot.model.thread import Place, Post, Thread
@@ -30,6 +31,23 @@ class Passages:
             for quote in post.quotes
             if quote.selective
         }
+
+    @cached_property
+    def replies(self) -> dict[Spot, list[Spot]]:
+        """For each sentence that ends a short quote, the sentences straight below that quote."""
+        replies: dict[Spot, list[Spot]] = {}
+        for spot in self._quote_above:
+            if spot[1] < len(self.thread.posts[spot[0]].sentences) and (quoted := self.antecedent(spot)):
+                replies.setdefault(quoted, []).append(spot)
+        return replies
+
+    def followers(self, spot: Spot) -> list[Spot]:
+        """The sentences that go on from this one: the next of its paragraph, and the replies to it."""
+        following = (spot[0], spot[1] + 1)
+        goes_on = (
+            following[1] < len(self.thread.posts[spot[0]].sentences) and self.antecedent(following) == spot
+        )
+        return [following] * goes_on + self.replies.get(spot, [])
 
     def spot(self, place: Place) -> Spot:
         return self.numbers[place.message_id], place.index

@@ -1,9 +1,7 @@
 """Whether a post asks for an answer, and which of its sentences best says what it asks."""
 
-import re
-
 from digestbot.model.thread import Place, Post, Thread
-from digestbot.summarize.clarity import MARKED, is_question, judge
+from digestbot.summarize.clarity import MARKED, is_question, judge, named_words
 from digestbot.summarize.cues import Cues, cues_for, plain
 from digestbot.summarize.opening import rate_openings
 
@@ -12,7 +10,7 @@ _LONGEST_QUESTION = 40
 # People ask at the start or at the end. A question in the middle of a long post is mostly rhetorical.
 _EDGE = 5
 _ASKING = 1.5
-_WORD = re.compile(r"\w{3,}")
+_ENOUGH_NAMED = 6
 
 
 def asking_sentences(post: Post, cues: Cues) -> set[int]:
@@ -32,13 +30,11 @@ def state_question(thread: Thread) -> Place | None:
     asking = asking_sentences(post, cues)
     if not asking:
         return None
-    subject = set(_WORD.findall(plain(thread.subject))) - cues.light
     fitness = rate_openings(post, thread.language, least=0)
     for index in fitness:
         text = post.sentences[index].text
-        named = set(_WORD.findall(plain(text))) - cues.light
         clarity = judge(text, thread.language)
-        fitness[index] *= (1 + len(named & subject) / max(2, len(subject))) * min(1, (len(named) + 1) / 6)
+        fitness[index] *= min(1, (len(named_words(plain(text), cues)) + 1) / _ENOUGH_NAMED)
         if index in asking and clarity.worth >= MARKED and not clarity.leans:
             fitness[index] *= _ASKING
     return Place(post.id, max(fitness, key=fitness.__getitem__)) if fitness else None

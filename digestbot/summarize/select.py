@@ -11,7 +11,7 @@ from digestbot.model.thread import Place, Thread
 from digestbot.summarize.clarity import has_address
 from digestbot.summarize.extract import LAST_WORDS, extract_thread, paper_length
 from digestbot.summarize.passages import Passages, Spot
-from digestbot.summarize.story import tell
+from digestbot.summarize.story import Story
 
 
 def select_points(
@@ -49,7 +49,8 @@ def select_by_topic(
         groups = [_choose(passages, analysis, thresholds, numbers, None) for numbers in members]
     else:
         numbers = sorted(number for numbers in members for number in numbers)
-        groups = _by_topic(_choose(passages, analysis, thresholds, numbers, words), members)
+        main = _main_topics(members, max(2, words // thresholds.words_per_topic))
+        groups = _by_topic(_choose(passages, analysis, thresholds, numbers, words, main), members)
     return tuple(
         TopicSummary(topic, tuple(_point(thread, passage[-1], new_ids) for passage in chosen))
         for topic, chosen in zip(analysis.topics, groups, strict=True)
@@ -61,8 +62,18 @@ def _numbers(passages: Passages, ids: Collection[str], new_ids: frozenset[str] |
     return sorted(passages.numbers[one] for one in ids if new_ids is None or one in new_ids)
 
 
+def _main_topics(members: Sequence[Sequence[int]], count: int) -> list[Sequence[int]]:
+    """The topic that the thread began with, and the largest ones."""
+    return sorted(filter(None, members), key=lambda numbers: (numbers[0] != 0, -len(numbers)))[:count]
+
+
 def _choose(
-    passages: Passages, analysis: Analysis, thresholds: Thresholds, numbers: Sequence[int], words: int | None
+    passages: Passages,
+    analysis: Analysis,
+    thresholds: Thresholds,
+    numbers: Sequence[int],
+    words: int | None,
+    topics: Sequence[Sequence[int]] = (),
 ) -> list[tuple[Spot, ...]]:
     """Each sentence of the summary in reading order, preceded by those that it leans on."""
     thread = passages.thread
@@ -70,13 +81,17 @@ def _choose(
         ids = [thread.posts[number].id for number in numbers]
         spots = map(passages.spot, extract_thread(thread, analysis, ids, thresholds, words))
         return [(spot,) for spot in sorted(spots) if not has_address(passages.text(spot))]
-    sentences = sum(len(thread.posts[number].sentences) for number in numbers)
-    limits = (
-        (math.inf, paper_length(sentences, len(numbers), thresholds)) if words is None else (words, math.inf)
-    )
+    most_words: float = math.inf if words is None else words
+    most_sentences = math.inf
+    if words is None:
+        most_sentences = paper_length(
+            sum(len(analysis.scores[one]) for one in numbers), len(numbers), thresholds
+        )
     if analysis.method is Method.RHETORICAL:
-        return [(spot,) for spot in sorted(_highest(passages, analysis, numbers, *limits))]
-    return tell(passages, analysis, thresholds, numbers, *limits)
+        return [(spot,) for spot in sorted(_highest(passages, analysis, numbers, most_words, most_sentences))]
+    return Story(passages, analysis, thresholds, numbers, most_words).tell(
+        topics or [numbers], most_sentences
+    )
 
 
 def _highest(

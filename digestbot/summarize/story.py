@@ -2,7 +2,6 @@
 
 import heapq
 import math
-from collections import defaultdict
 from collections.abc import Sequence
 
 from digestbot.config.thresholds import Thresholds
@@ -11,152 +10,148 @@ from digestbot.summarize.clarity import is_question
 from digestbot.summarize.cues import Cue, cues_for, plain
 from digestbot.summarize.draft import Draft
 from digestbot.summarize.passages import Passages, Spot
+from digestbot.summarize.questions import asking_sentences
 from digestbot.summarize.standing import decisions_in
 from digestbot.summarize.votes import read_ballot
 
 # A sentence is taken for its part in the story only if it is worth this share of the best one.
-_ENDING, _TOPIC, _OTHER_SIDE = 0.7, 0.7, 0.5
+_QUESTION, _OTHER_SIDE, _TOPIC, _ENDING = 0.4, 0.45, 0.5, 0.65
 # Cues are looked for in this many of the best sentences.
 _SHORTLIST = 40
 # The end of a thread is this share of its posts.
 _END = 0.25
-# A topic with this share of the sentences is never left without one.
-_LARGE_TOPIC = 0.15
 _LEAST_CLEAR_OPENING, _LEAST_CLEAR_OF_ALL = 0.25, 0.15
 
 
-def tell(
-    passages: Passages,
-    analysis: Analysis,
-    thresholds: Thresholds,
-    numbers: Sequence[int],
-    words: float = math.inf,
-    sentences: float = math.inf,
-) -> list[tuple[Spot, ...]]:
-    """A summary of the posts with these numbers. Other posts give only what a reply leans on."""
-    draft = Draft(passages, analysis.scores, thresholds, words)
-    spots = draft.spots_of(numbers)
-    if not spots:
-        return []
-    best = next((gain for gain, _ in draft.offers(spots)), 0.0)
-    outcome = _outcome(passages, analysis, numbers)
-    decided = outcome is not None and _add_decision(draft, analysis, outcome)
-    resolved = outcome is None and _add_resolution(draft, numbers)
-    _add_opening(draft, analysis, numbers)
-    if outcome and (decided or _add_answer(draft, outcome, numbers)):
-        # The summary ends with the outcome, unless that is what the thread began with.
-        spots = [spot for spot in spots if spot[0] <= outcome[0] or outcome[0] == numbers[0]]
-    elif not resolved and len(numbers) > 2:
-        _add_end(draft, numbers, _ENDING * best)
-    if len(numbers) > 1 and len(draft.chosen) < sentences:
-        _add_other_side(draft, analysis, spots, _OTHER_SIDE * best)
-    if len(analysis.topics) > 1 and sentences == math.inf:
-        _add_topics(draft, analysis, spots, _TOPIC * best)
-    draft.add_best(spots, sentences - len(draft.chosen), thresholds.least_score_share * best)
-    if not draft.chosen:
-        # Where a thread has no clear sentence, its least unclear one says more than silence.
-        draft.add_least_unclear(spots, _LEAST_CLEAR_OF_ALL)
-    return draft.in_reading_order()
+class Story:
+    """A summary of the posts with the given numbers. Other posts give only what a reply leans on."""
 
+    def __init__(
+        self,
+        passages: Passages,
+        analysis: Analysis,
+        thresholds: Thresholds,
+        numbers: Sequence[int],
+        words: float,
+    ) -> None:
+        self.passages = passages
+        self.posts = passages.thread.posts
+        self.cues = cues_for(passages.thread.language)
+        self.analysis = analysis
+        self.thresholds = thresholds
+        self.numbers = numbers
+        self.draft = Draft(passages, analysis.scores, thresholds, words)
 
-def _outcome(passages: Passages, analysis: Analysis, numbers: Sequence[int]) -> Spot | None:
-    """The sentence that settles the thread, if these posts hold it."""
-    if analysis.standing and analysis.standing.state is not State.WAITING:
-        spot = passages.spot(analysis.standing.proof)
-        if spot[0] in numbers:
-            return spot
-    thread, last = passages.thread, len(passages.thread.posts) - 1
-    if not last or last not in numbers:
+    def tell(self, topics: Sequence[Sequence[int]], sentences: float) -> list[tuple[Spot, ...]]:
+        """The parts of the story in the order of their claim on the words, and then the best of the rest.
+
+        Only the opening and the outcome can come from posts that are in none of the `topics`.
+        """
+        draft = self.draft
+        if not self.numbers:
+            return []
+        numbers = sorted(number for topic in topics for number in topic)
+        spots = draft.spots_of(numbers)
+        best = next((gain for gain, _ in draft.offers(spots)), 0.0)
+
+        outcome = self._add_decision()
+        self._add_opening(_QUESTION * best)
+        outcome = outcome or self._add_answer()
+        if outcome is None and len(numbers) > 2:
+            self._add_ending(numbers, _ENDING * best)
+        elif outcome and outcome[0] > self.numbers[0]:
+            spots = [spot for spot in spots if spot[0] <= outcome[0]]
+        if len(numbers) > 1 and len(draft.chosen) < sentences:
+            self._add_other_side(spots, _OTHER_SIDE * best)
+        if len(topics) > 1:
+            self._add_topics(topics, spots, _TOPIC * best)
+        draft.add_best(spots, sentences - len(draft.chosen), self.thresholds.least_score_share * best)
+        if not draft.chosen:
+            # Where a thread has no clear sentence, its least unclear one says more than silence.
+            draft.add_least_unclear(draft.spots_of(self.numbers), _LEAST_CLEAR_OF_ALL)
+        return draft.in_reading_order()
+
+    def _proof(self, state: State) -> Spot | None:
+        standing = self.analysis.standing
+        spot = self.passages.spot(standing.proof) if standing and standing.state is state else None
+        return spot if spot and spot[0] in self.numbers else None
+
+    def _add_decision(self) -> Spot | None:
+        """A plain decision shows even where it is as curt as "Applied", and a likely one if it is clear."""
+        last = len(self.posts) - 1
+        is_last_a_new_reply = 0 < last == self.numbers[-1]
+        plain_ones = [self._proof(State.DECIDED)]
+        if is_last_a_new_reply:
+            plain_ones += [
+                (last, index) for index in decisions_in(self.posts[last], self.passages.thread.language)
+            ]
+        if spot := next(filter(None, plain_ones), None):
+            return spot if self.draft.add([spot]) else None
+        if is_last_a_new_reply and not self._proof(State.ANSWERED):
+            cued = self._with_cue(self.draft.spots_of([last]), self.cues.resolves)
+            if self.draft.add_best(spot for spot in cued if not is_question(self.passages.text(spot))):
+                return max(self.draft.chosen)
         return None
-    return next(((last, index) for index in decisions_in(thread.posts[last], thread.language)), None)
 
-
-def _add_decision(draft: Draft, analysis: Analysis, outcome: Spot) -> bool:
-    """A decision has the first claim on the words, and shows even where it is as curt as "Applied"."""
-    standing = analysis.standing
-    if standing and standing.state is State.ANSWERED and draft.passages.spot(standing.proof) == outcome:
-        return False
-    return draft.add([outcome])
-
-
-def _add_resolution(draft: Draft, numbers: Sequence[int]) -> bool:
-    """What sounds like a decision in the thread's last post shows whatever its score, if it is clear."""
-    thread, last = draft.passages.thread, len(draft.passages.thread.posts) - 1
-    if not last or last not in numbers:
-        return False
-    cued = _with_cue(draft, draft.spots_of([last]), cues_for(thread.language).resolves)
-    return bool(draft.add_best(spot for spot in cued if not is_question(draft.passages.text(spot))))
-
-
-def _add_opening(draft: Draft, analysis: Analysis, numbers: Sequence[int]) -> None:
-    if numbers[0]:
-        if any(
-            topic.message_ids[:1] == (draft.passages.thread.posts[numbers[0]].id,)
-            for topic in analysis.topics
+    def _add_opening(self, least: float) -> None:
+        draft, first = self.draft, self.numbers[0]
+        spots = draft.spots_of([first])
+        if first:
+            if any(topic.message_ids[:1] == (self.posts[first].id,) for topic in self.analysis.topics):
+                draft.add_best(spots, least_gain=least)
+            return
+        opening = self.analysis.opening and self.passages.ending_at(self.passages.spot(self.analysis.opening))
+        if opening and opening.clarity >= _LEAST_CLEAR_OPENING:
+            draft.add(opening.spots)
+        asking = {(0, index) for index in asking_sentences(self.posts[0], self.cues)}
+        if draft.chosen.keys().isdisjoint(asking) and not self._with_cue(
+            list(draft.chosen), self.cues.proposes
         ):
-            draft.add_best(draft.spots_of(numbers[:1]))
-        return
-    places = [analysis.opening]
-    if analysis.standing and analysis.standing.state is State.WAITING:
-        places.append(analysis.standing.proof)
-    passages = [draft.passages.ending_at(draft.passages.spot(place)) for place in places if place]
-    for passage in filter(None, passages):
-        if passage.clarity >= draft.least_clarity:
-            draft.add(passage.spots)
-    if not any(number == 0 for number, _ in draft.chosen):
-        # The replies are harder to follow with no opening at all than after one with a fault.
-        first = draft.spots_of([0])
-        if not draft.add_best(first):
-            draft.add_least_unclear(first, _LEAST_CLEAR_OPENING)
+            draft.add_best(asking, least_gain=least)
+        if draft.chosen.keys().isdisjoint(spots) and not draft.add_best(spots):
+            # The replies are harder to follow with no opening at all than after one with a fault.
+            draft.add_least_unclear(spots, _LEAST_CLEAR_OPENING)
 
+    def _add_answer(self) -> Spot | None:
+        """The asker's "that worked" makes sense only after the advice that it is about."""
+        if (proof := self._proof(State.ANSWERED)) is None:
+            return None
+        thanks = self.posts[proof[0]]
+        parent = self.passages.numbers.get(thanks.parent or "")
+        if parent is None or self.posts[parent].author == thanks.author:
+            return None
+        advice = self.draft.spots_of([parent])
+        advised = self.draft.add_best(self._with_cue(advice, self.cues.advises)) or self.draft.add_best(
+            advice
+        )
+        return proof if advised and self.draft.add([proof]) else None
 
-def _add_answer(draft: Draft, proof: Spot, numbers: Sequence[int]) -> bool:
-    """The asker's "that worked" makes sense only after the advice that it is about."""
-    passages = draft.passages
-    thanks = passages.thread.posts[proof[0]]
-    parent = passages.numbers.get(thanks.parent or "")
-    if parent is None or passages.thread.posts[parent].author == thanks.author:
-        return False
-    advice = draft.spots_of([parent])
-    cued = _with_cue(draft, advice, cues_for(passages.thread.language).advises)
-    return bool(draft.add_best(cued) or draft.add_best(advice)) and draft.add([proof])
+    def _add_ending(self, numbers: Sequence[int], least: float) -> None:
+        end = self.draft.spots_of(numbers[-math.ceil(_END * len(numbers)) :])
+        if not self.draft.add_best(self._with_cue(end, self.cues.closes), least_gain=least):
+            self.draft.add_best(end, least_gain=least)
 
+    def _add_other_side(self, spots: Sequence[Spot], least: float) -> None:
+        """Someone other than the person who began: one who voted against, or one who objects, or anyone."""
+        draft, began = self.draft, self.posts[self.numbers[0]].author
+        others = [spot for spot in spots if self.posts[spot[0]].author != began]
+        if self.analysis.votes and self.analysis.votes.minus:
+            against = [number for number in self.numbers if read_ballot(self.posts[number]) == -1]
+            if draft.add_best(draft.spots_of(against)):
+                return
+        for side in (self._with_cue(others, self.cues.objects), others):
+            if not draft.chosen.keys().isdisjoint(side) or draft.add_best(side, least_gain=least):
+                return
 
-def _add_end(draft: Draft, numbers: Sequence[int], least: float) -> None:
-    end = draft.spots_of(numbers[-math.ceil(_END * len(numbers)) :])
-    cued = _with_cue(draft, end, cues_for(draft.passages.thread.language).closes)
-    if not draft.add_best(cued, least_gain=least):
-        draft.add_best(end, least_gain=least)
+    def _add_topics(self, topics: Sequence[Sequence[int]], spots: Sequence[Spot], least: float) -> None:
+        """One sentence for each topic, and then a second."""
+        allowed = set(spots)
+        members = [allowed.intersection(self.draft.spots_of(topic)) for topic in topics]
+        for wanted in (1, 2):
+            for of_topic in members:
+                if len(of_topic.intersection(self.draft.chosen)) < wanted:
+                    self.draft.add_best(of_topic, least_gain=least)
 
-
-def _add_other_side(draft: Draft, analysis: Analysis, spots: Sequence[Spot], least: float) -> None:
-    """Someone other than the person who began: one who voted against, or one who objects, or else anyone."""
-    thread = draft.passages.thread
-    others = [spot for spot in spots if thread.posts[spot[0]].author != thread.posts[spots[0][0]].author]
-    if analysis.votes and analysis.votes.minus:
-        against = {
-            number for number in {spot[0] for spot in others} if read_ballot(thread.posts[number]) == -1
-        }
-        if draft.add_best(draft.spots_of(against)):
-            return
-    objections = _with_cue(draft, others, cues_for(thread.language).objects)
-    for side in (objections, others):
-        if not draft.chosen.keys().isdisjoint(side) or draft.add_best(side, least_gain=least):
-            return
-
-
-def _add_topics(draft: Draft, analysis: Analysis, spots: Sequence[Spot], least: float) -> None:
-    topic_of = {
-        draft.passages.numbers[one]: topic.id for topic in analysis.topics for one in topic.message_ids
-    }
-    by_topic = defaultdict(list)
-    for spot in spots:
-        by_topic[topic_of.get(spot[0])].append(spot)
-    for members in sorted(by_topic.values(), key=len, reverse=True):
-        if len(members) >= _LARGE_TOPIC * len(spots) and draft.chosen.keys().isdisjoint(members):
-            draft.add_best(members, least_gain=least)
-
-
-def _with_cue(draft: Draft, spots: Sequence[Spot], cue: Cue) -> list[Spot]:
-    shortlist = heapq.nlargest(_SHORTLIST, spots, key=draft.score)
-    return [spot for spot in shortlist if cue.search(plain(draft.passages.text(spot)))]
+    def _with_cue(self, spots: Sequence[Spot], cue: Cue) -> list[Spot]:
+        shortlist = heapq.nlargest(_SHORTLIST, spots, key=self.draft.score)
+        return [spot for spot in shortlist if cue.search(plain(self.passages.text(spot)))]

@@ -155,3 +155,23 @@ def test_what_sounds_like_a_decision_in_the_last_post_shows_whatever_its_score()
 def test_a_first_post_with_no_clear_sentence_still_opens_the_summary():
     lead_in = "The resolver daemon crashes at startup with a stale cache file:"
     assert texts(conversation(says("Ann", lead_in), says("Bob", SUPPORT))) == [lead_in, SUPPORT]
+
+
+def test_a_summary_by_topic_keeps_to_the_first_topic_and_the_largest():
+    replies = [
+        SUPPORT,
+        OBJECTION,
+        QUESTION,
+        "The registry should publish a feed of changed records for the mirrors.",
+    ]
+    thread = conversation(says("Ann", PROPOSAL), *(says(f"P{n}", text) for n, text in enumerate(replies)))
+    topics = tuple(Topic(n, "", (), tuple(ids)) for n, ids in enumerate(["0", "1", "23", "4"]))
+    analysis = replace(analysed(thread), topics=topics, scores=((1.0,),) * 5)
+    assert [summary.topic.id for summary in select_by_topic(thread, analysis, Thresholds(), 100)] == [0, 2]
+
+
+def test_a_position_is_preferred_to_a_neutral_remark_of_the_same_score():
+    neutral = "The resolver cache lives in a hash table on each mirror."
+    position = "The resolver cache should keep negative answers for one minute."
+    thread = conversation(says("Ann", PROPOSAL), says("Bob", neutral, position))
+    assert texts(thread, 24, scores={PROPOSAL: 1.0}) == [PROPOSAL, position]

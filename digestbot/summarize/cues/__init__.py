@@ -38,11 +38,14 @@ class Cues:
     question: Cue  # the word order of a question
     trouble: Cue
     states: Cue  # what the writer wants or proposes
+    proposes: Cue  # the same, in so many words
+    aside: Cue  # about the writer or the discussion, and not about the matter
     announces: Cue  # in a subject: no reply is expected
     ballot: Cue  # in a subject: a vote is called
     calls_a_vote: Cue  # the same, in a first post
     objects: Cue
     advises: Cue
+    argues: Cue  # any other position, reason or result
     solved: Cue  # from the person who asked: it works now
     decided: Cue  # a change was taken in
     pronounced: Cue  # a formal decision
