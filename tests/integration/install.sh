@@ -1,0 +1,59 @@
+#!/usr/bin/env bash
+# Installs the servers that the integration tests run, on Debian 12. Run it as root, on a machine
+# that is only for tests: Postfix replaces any other mail server. It starts no service.
+set -euo pipefail
+
+home=/opt/digestbot-tests # tests/integration/programs.py looks here
+packages=(
+    dovecot-imapd iproute2 mlmmj nginx-light postfix postgresql python3-venv systemd
+    libgnutls-dane0 libidn12 # for Exim
+)
+
+missing=()
+for package in "${packages[@]}"; do
+    [[ $(dpkg-query --show --showformat '${db:Status-Status}' "$package" 2>/dev/null) == installed ]] ||
+        missing+=("$package")
+done
+
+if ((${#missing[@]} == 0)) && [[ -e $home/exim/.installed && -e $home/mailman/.installed ]]; then
+    exit 0
+fi
+if ((EUID != 0)); then
+    echo "$0: only root can install the servers, so the tests that need them will be skipped." >&2
+    exit 0
+fi
+
+umask 022
+mkdir -p "$home"
+apt-get update -qq
+
+if ((${#missing[@]})); then
+    policy=/usr/sbin/policy-rc.d
+    if [[ ! -e $policy ]]; then
+        trap 'rm -f "$policy"' EXIT
+        printf '#!/bin/sh\nexit 101\n' >"$policy"
+        chmod +x "$policy"
+    fi
+    debconf-set-selections <<<"postfix postfix/main_mailer_type select No configuration"
+    DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends -o DPkg::Lock::Timeout=300 \
+        "${missing[@]}"
+fi
+
+# Debian's Exim and Postfix conflict, so Exim is only unpacked. It will not run without its user.
+if [[ ! -e $home/exim/.installed ]]; then
+    mkdir -p "$home/exim"
+    (cd "$home/exim" && apt-get download -qq -o APT::Sandbox::User=root exim4-daemon-light)
+    dpkg --extract "$home"/exim/*.deb "$home/exim"
+    rm "$home"/exim/*.deb
+    chmod u-s "$home/exim/usr/sbin/exim4"
+    id Debian-exim &>/dev/null || useradd --system --user-group --shell /usr/sbin/nologin Debian-exim
+    touch "$home/exim/.installed"
+fi
+
+# Mailman runs as another user, who may not be able to read the Python that is first on root's path.
+# Mailman 3.3.10 fails on SQLAlchemy 2.1. With hatchling there, a test builds the plugin with no network.
+if [[ ! -e $home/mailman/.installed ]]; then
+    /usr/bin/python3 -m venv --clear "$home/mailman"
+    "$home/mailman/bin/pip" install --quiet 'mailman==3.3.10' 'sqlalchemy<2.1' hatchling
+    touch "$home/mailman/.installed"
+fi
