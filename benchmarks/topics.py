@@ -31,7 +31,6 @@ from digestbot.summarize.matrices import unit_rows
 from digestbot.summarize.quoting import adjusted_vectors
 from digestbot.summarize.subjects import renamed_posts
 from digestbot.summarize.tree import reply_tree
-from digestbot.summarize.vectors import vectorize
 
 OTHER_LISTS = ("cypherpunks", "erlang-questions", "extropians", "makemicromusic", "opensim-dev")
 DEFAULTS = Thresholds()
@@ -142,7 +141,10 @@ def by_paper(case: Branched, settings: Thresholds = DEFAULTS) -> Groups:
 
 
 def by_k_means(case: Branched, k: int) -> Groups:
-    rows = unit_rows(vectorize(case.thread, case.corpus).messages).toarray()
+    """On the vectors that suit it best of those tried: quote-adjusted, and the square root of tf.idf."""
+    rows = unit_rows(
+        adjusted_vectors(case.thread, reply_tree(case.thread), case.corpus, DEFAULTS).sqrt()
+    ).toarray()
     labels = KMeans(k, n_init=3, random_state=0).fit_predict(rows)
     return _ids(case.thread, (np.flatnonzero(labels == label) for label in np.unique(labels)))
 

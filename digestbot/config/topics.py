@@ -33,7 +33,7 @@ class TopicThresholds(Section):
     """A reply with no selective quote is clustered with its parent's words if both have fewer characters
     than this, not counting stop words."""
 
-    cluster_plsa_classes: int = Field(4, ge=0, le=256)
+    cluster_plsa_classes: int = Field(8, ge=0, le=256)
     """The latent classes of the PLSA model that smooths a thread's messages. With 0 they stay tf.idf."""
 
     cluster_size_share: float = Field(1 / 3, gt=0, le=1)
