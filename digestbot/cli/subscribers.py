@@ -34,7 +34,7 @@ def subscribers() -> None:
 def add(list_address: str, addresses: tuple[str, ...], welcome: bool) -> None:
     """Subscribe people, with no confirmation.
 
-    This also admits someone who waits to join a closed list, and brings back someone who left or is suspended.
+    This also admits someone who waits to join a closed list, or who left or is suspended.
     """
     from digestbot.readers.address_files import entry_of
     from digestbot.readers.enrolment import enrol
@@ -60,8 +60,8 @@ def add(list_address: str, addresses: tuple[str, ...], welcome: bool) -> None:
 def import_(list_address: str, file: BinaryIO, welcome: bool) -> None:
     """Subscribe everyone in a file, except those who left.
 
-    FILE has one address or "Name <address>" a line, or is a spreadsheet's CSV. "-" is standard input. Each bad
-    line is reported, and the others are imported.
+    FILE has one address or "Name <address>" a line, or is a spreadsheet's CSV. "-" is standard input. Each
+    bad line is reported, and the others are imported.
     """
     from digestbot.readers.address_files import LARGEST_FILE, read_addresses
     from digestbot.readers.enrolment import enrol

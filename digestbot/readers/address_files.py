@@ -65,12 +65,14 @@ def _from_table(text: str) -> Iterator[Entry] | None:
     """None unless a header row names the column of addresses."""
     for delimiter in _DELIMITERS:
         rows = _rows(text, delimiter)
-        for _, (_, cells) in zip(range(_ROWS_ABOVE_THE_HEADER), rows, strict=False):
-            headings = [re.sub(r"[\W_]", "", cell.lower()) for cell in cells]
+        for _, (line, cells) in zip(range(_ROWS_ABOVE_THE_HEADER), rows, strict=False):
+            headings = [re.sub(r"[\s_.:*-]", "", cell.lower().strip(_DELIMITERS)) for cell in cells]
             columns = [
                 i for known in _ADDRESS_HEADINGS for i, one in enumerate(headings) if known.fullmatch(one)
             ]
             if columns and not any("@" in cell for cell in cells):
+                if len(cells) == 1:  # so a comma in a name is no delimiter
+                    return (entry for entry in _from_lines(text) if entry.line > line)
                 return _column(rows, columns[0], [i for i, one in enumerate(headings) if "status" in one])
             if len(cells) == 1 and entry_of(cells[0]).address:
                 break  # a plain list has begun, so a later line "email" is a bad line and no header
@@ -89,7 +91,7 @@ def _rows(text: str, delimiter: str) -> Iterator[tuple[int, list[str]]]:
 def _column(rows: Iterator[tuple[int, list[str]]], column: int, statuses: list[int]) -> Iterator[Entry]:
     for line, cells in rows:
         barred = _NOT_A_MEMBER & {cells[i].strip().lower() for i in statuses if i < len(cells)}
-        if any("\n" in cell and cell.count("@") > 1 for cell in cells):
+        if any("@" in cell.partition("\n")[2] for cell in cells):
             yield Entry(line, problem="a quote runs over several lines with addresses. Close it.")
         elif column >= len(cells) or not cells[column].strip():
             yield Entry(line, problem="the column of addresses is empty.")

@@ -14,9 +14,10 @@ from digestbot.render.plain import one_line
 _LONGEST_LINE = 200
 _SYNONYMS = {
     Verb.SUBSCRIBE: "sub join suscribe subcribe abonnieren anmelden suscribir suscribirme alta",
-    Verb.UNSUBSCRIBE: "unsub un-subscribe unsuscribe unsubcribe leave stop remove signoff abmelden baja",
+    Verb.UNSUBSCRIBE: "unsub un-subscribe unsuscribe unsubcribe leave stop remove signoff "
+    "abmelden abbestellen baja",
     Verb.HELP: "info commands hilfe ayuda",
-    Verb.SETTINGS: "setting options preferences einstellungen ajustes",
+    Verb.SETTINGS: "setting options preferences einstellungen ajustes preferencias",
     Verb.PAUSE: "pausa",
     Verb.RESUME: "unpause",
     Verb.SCHEDULE: "timezone",
@@ -29,7 +30,7 @@ _MEMBERSHIP = (Verb.SUBSCRIBE, Verb.UNSUBSCRIBE)
 _POLITE = frozenset({"please", "pls", "plz", "bitte", "thanks"})
 _FILLER = _POLITE | {"me", "my", "to", "from", "for", "the", "this", "your", "mailing", "list", "digest"}
 _FILLER |= {"digests", "all", "these", "emails", "mails", "now", "plain", "only"}
-_PUNCTUATION = " \"'`*_“”„‘’«».,;:!?¡¿<>()"
+_PUNCTUATION = " =\"'`*_“”„‘’«».,;:!?¡¿<>()"
 # Outlook and Gmail write a link's target after its text.
 _LINK_TARGET = re.compile(r"<mailto:[^<>\s]*+>", re.I)
 
@@ -48,7 +49,7 @@ class Said:
 
 def parse_command(line: str, list_names: Collection[str] = (), sender: str = "") -> Said | None:
     """`list_names` holds each list's address and short name, in lower case."""
-    words = one_line(_LINK_TARGET.sub("", line[:_LONGEST_LINE])).replace("=", " ").split()
+    words = one_line(_LINK_TARGET.sub("", line[:_LONGEST_LINE])).split()
     while words and _bare(words[0]) in (*_POLITE, "set", ""):
         del words[0]
     if words and _bare(words[0]) in _PERIODS:

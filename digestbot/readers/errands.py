@@ -14,7 +14,7 @@ from digestbot.readers.delivery import composer_for
 from digestbot.readers.desk import Desk, open_desk
 from digestbot.readers.membership import is_subscribed
 from digestbot.render import headers
-from digestbot.store import interests, messages
+from digestbot.store import interests, messages, outbox
 from digestbot.store.readers import locked_reader, reader_by_id
 from digestbot.store.requests import Request, remove_request
 from digestbot.store.site import MailingList, Site
@@ -40,6 +40,8 @@ def run_errand(site: Site, index: Index, errand: Request, now: datetime) -> None
         reader = locked_reader(desk.db, errand.reader_id)
         wanted = remove_request(desk.db, errand) and not made
         if not (wanted and reader and mailing_list and is_subscribed(mailing_list, reader)):
+            return
+        if verb is Verb.NOW and reader.id in outbox.readers_with_digest_waiting(desk.db):
             return
         if len(found) != 1:
             subjects = [(_first_number(stored), stored.thread.subject) for stored in found[-_MOST_CHOICES:]]

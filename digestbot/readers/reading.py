@@ -37,8 +37,10 @@ _AWAY = re.compile(
 )
 _SUBJECT_TOKEN = re.compile(rf"\[?\b({TOKEN.pattern})\b\]?", TOKEN.flags)
 _YES = re.compile(r"(?:approved?|admit|accept|yes|ok(?:ay)?)(?:,? (?:please|thanks))?[.! ]*$", re.I)
+# "No more of these, please" is no objection to leaving.
 _NO = re.compile(
-    r"(?:no|nein|reject|decline|deny|cancel|not me|do not|don.t|i did(?: not|n.t)|i never)\b(?! problem)",
+    r"(?:no|nein|reject|decline|deny|cancel)(?:[,.!]| thank|$)|(?:that was |this was )?not me\b"
+    r"|i did(?: not|n.t)|i never|(?:please )?(?:do not|don.t) (?:subscribe|confirm|admit|approve)",
     re.I,
 )
 

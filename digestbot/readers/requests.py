@@ -72,15 +72,18 @@ def may_answer(desk: Desk, address: str, kind: str) -> bool:
 
 def may_write_to(site: Site, address: str) -> bool:
     """False for the bot, its lists and their intakes: mail to them would loop, or be posted."""
-    own = {site.config.address, *site.secret_addresses, *(one.address for one in site.config.lists)}
-    plain = not token_in(address, site.config.address)
-    return plain and address not in own and _mailbox(address) not in own - {site.config.address}
+    config = site.config
+    if address == config.address:
+        return not config.takes_commands  # in the personal set-up, it is the reader's own
+    lists = {*site.secret_addresses, *(one.address for one in config.lists)}
+    return not token_in(address, config.address) and lists.isdisjoint((address, _mailbox(address)))
 
 
 def _mailbox(address: str) -> str:
-    """Mail to name+anything reaches name, so all of those count as one."""
+    """Mail to name+anything reaches name, and Gmail ignores dots too, so all of those count as one."""
     local, _, domain = address.partition("@")
-    return f"{local.partition('+')[0]}@{domain}"
+    name = local.partition("+")[0]
+    return f"{name.replace('.', '') if domain == 'gmail.com' else name}@{domain}"
 
 
 def _send_confirmation(desk: Desk, reader: Reader, command: Command) -> None:

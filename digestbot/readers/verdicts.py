@@ -23,7 +23,7 @@ _FULL = _any(
 )  # fmt: skip
 _SENDER_REFUSED = _any(
     r"sender(?: address)? (?:rejected|verif|refused|denied|unknown)", r"(?:domain of|invalid|unknown) sender",
-    r"\b5\.1\.[78]\b", r"client host rejected",
+    r"\b5\.1\.[78]\b", r"client host rejected", r"name was rejected", r"helo command rejected",
 )  # fmt: skip
 _NO_MAILBOX = _any(
     # "Unknown address error" is what IronPort calls every refusal.
@@ -42,11 +42,12 @@ _BLOCKED = _any(
     r"\bspam", r"\bblock", r"(?:black|deny) ?list", r"\bpolic(?:y|ies)\b", r"reputation", r"\bvirus",
     r"\b(?:dmarc|spf|dkim|rbl|dnsbl|ptr)\b", r"reverse (?:dns|lookup)", r"unsolicited", r"\bbanned",
     r"relay(?:ing)? (?:access )?(?:denied|not)", r"access denied", r"\b5\.7\.\d+\b",
+    r"authentication (?:is )?required", r"unauthenticated", r"not (?:authori[sz]ed|verified)",
 )  # fmt: skip
 # These also stand in refusals by policy, so they count only where no such cause is named.
 _LIKELY_DEAD = _any(
     r"(?<![\d.])5\.1\.(?:[1236]|10)(?![.]?\d)", r"550 (?:\S+ ){0,6}mailbox unavailable",
-    r"550 (?:\S+ ){0,2}recipient address rejected",
+    r"550 (?:\S+ ){0,2}recipient address rejected(?!:)",
 )  # fmt: skip
 _NOT_PROSE = re.compile(r"(?<!\S)(?=\S*[@/])\S++")
 

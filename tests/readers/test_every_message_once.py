@@ -1,0 +1,113 @@
+"""Whatever the schedule, the clocks, pauses and downtime do, each message is in one digest of each reader."""
+
+import re
+from collections import Counter
+from datetime import UTC, datetime, time, timedelta
+from zoneinfo import ZoneInfo
+
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+
+from digestbot.config.schedule import Period, Schedule, parse_schedule
+from digestbot.readers import membership, preferences
+from tests.bot import DEV, Bot
+from tests.readers.office import ANN, BOB, Office
+
+zones = st.sampled_from(
+    ["UTC", "Europe/Berlin", "America/New_York", "America/Santiago", "Australia/Lord_Howe", "Pacific/Apia"]
+)
+times = st.builds(time, st.sampled_from([0, 1, 2, 3, 8, 23]), st.sampled_from([0, 30]))
+schedules = st.one_of(
+    st.builds(Schedule, st.just(Period.DAILY), st.just(0), times),
+    st.builds(Schedule, st.just(Period.WEEKLY), st.integers(0, 6), times),
+    st.builds(Schedule, st.just(Period.MONTHLY), st.sampled_from([1, 15, 29, 31]), times),
+)
+# Shortly before those zones' clocks change. Apia skipped 30 December 2011 altogether.
+starts = st.sampled_from(
+    [(2024, 3, 9), (2024, 3, 30), (2024, 4, 6), (2024, 10, 26), (2024, 11, 2), (2011, 12, 29)]
+)
+readers = st.sampled_from([ANN, BOB])
+events = st.one_of(
+    st.tuples(st.sampled_from(["post", "post", "tick"])),
+    st.tuples(st.just("wait"), st.sampled_from([0.5, 1, 7, 24, 24 * 8, 24 * 70])),
+    st.tuples(st.sampled_from(["pause", "resume"]), readers),
+    st.tuples(st.just("schedule"), readers, schedules, zones),
+)
+
+
+@settings(max_examples=200)
+@given(schedules, zones, starts)
+def test_a_schedule_fires_once_a_period_across_clock_changes(schedule, zone_name, start):
+    zone, now = ZoneInfo(zone_name), datetime(*start, tzinfo=UTC)
+    assert parse_schedule(str(schedule)) == schedule
+    shortest, longest = {"daily": (1, 1), "weekly": (7, 7), "monthly": (28, 31)}[schedule.period]
+    last = schedule.latest(now, zone)
+    for _ in range(5):
+        following = schedule.following(last, zone)
+        assert schedule.latest(following - timedelta(seconds=1), zone) == last
+        assert schedule.latest(following, zone) == following
+        slack = timedelta(hours=24 if zone_name == "Pacific/Apia" and schedule.period != "daily" else 1)
+        assert timedelta(shortest) - slack <= following - last <= timedelta(longest) + slack
+        last = following
+
+
+def happen(office, posted, kind, *details):
+    if kind == "post":
+        posted.append(f"item{len(posted)}x")
+        office.post_note(posted[-1])
+    elif kind == "wait":
+        office.wait(hours=details[0])
+    elif kind == "tick":
+        for _ in range(2):
+            office.compose_due()
+        assert max(Counter(mail.recipient for mail in office.settle()).values(), default=0) <= 1
+    else:
+        reader = office.reader(details[0])
+        with office.desk() as desk:
+            if kind == "schedule":
+                preferences.set_schedule(desk, reader, str(details[1]), details[2])
+            else:
+                getattr(membership, kind)(desk, reader)
+
+
+@settings(max_examples=12, suppress_health_check=[HealthCheck.function_scoped_fixture, HealthCheck.too_slow])
+@given(schedules, zones, starts, st.lists(events, min_size=12, max_size=30))
+def test_each_message_is_in_exactly_one_digest(tmp_path_factory, sink, worker, schedule, zone, start, story):
+    sink.mails.clear()
+    with Office(Bot(tmp_path_factory.mktemp("bot"), sink), worker) as office:
+        office.configure(lists=[DEV | {"schedule": str(schedule), "timezone": zone}])
+        office.now, posted = datetime(*start, tzinfo=UTC), []
+        office.admit(ANN)
+        office.admit(BOB)
+        for event in [("post",), *story, ("resume", ANN), ("resume", BOB), ("wait", 24 * 33), ("tick",)]:
+            happen(office, posted, *event)
+    for address in (ANN, BOB):
+        seen = [item for mail in sink.digests(address) for item in set(re.findall(r"item\d+x", mail.text))]
+        assert sorted(seen) == sorted(posted)
+
+
+def test_a_pause_before_the_first_digest_loses_nothing_and_ends_in_one_digest(office):
+    office.admit(ANN)
+    office.post_note("Week zero")
+    office.confirmed(ANN, "pause")
+    for week in range(5):
+        office.post_note(f"Week {week}")
+        assert office.next_digest() is None
+    office.confirmed(ANN, "resume")
+    assert office.next_digest().text.count("Week ") == 6
+
+
+def test_someone_who_subscribes_again_gets_neither_old_news_nor_a_repeat(office):
+    office.admit(ANN)
+    office.post_note("Seen")
+    assert office.confirmed(ANN, "now")[0].is_digest
+    office.confirmed(ANN, "unsubscribe")
+    office.confirmed(ANN, "subscribe")
+    assert office.next_digest() is None
+    office.confirmed(ANN, "unsubscribe")
+    office.post_note("Old")
+    office.wait(days=60)
+    office.post_note("Recent")
+    office.confirmed(ANN, "subscribe")
+    text = office.next_digest().text
+    assert "Recent" in text and "Old" not in text
