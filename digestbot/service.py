@@ -12,7 +12,6 @@ import uvloop
 from apscheduler.schedulers.background import BackgroundScheduler
 
 from digestbot import clock
-from digestbot.admin.metrics import serving_metrics
 from digestbot.admin.silence import report_silence
 from digestbot.config.reload import refuse_fixed_changes
 from digestbot.config.settings import Config
@@ -72,13 +71,15 @@ class Service:
         config = self.site.config
         _load_languages(config)
         enrol_owner(self.site, clock.now())
-        self._take_spool()  # which may close a list, before anyone can ask for it
+        self._spool()  # which may close a list, before anyone can ask for it
         self._schedule()
         self._scheduler.start(paused=True)
         async with AsyncExitStack() as servers:
             try:
                 await self._listener.start()
                 if where := config.listen.metrics:
+                    from digestbot.admin.metrics import serving_metrics
+
                     servers.enter_context(serving_metrics(where, lambda: self.site, self.healthy))
                 if config.web:
                     await self._start_pages(servers, config.web.listen)
@@ -122,9 +123,8 @@ class Service:
     def _schedule(self) -> None:
         """Each job has its own thread, so that a slow server or a huge thread holds up nothing else."""
         tick = self.site.config.tick_seconds
-        quick = min(tick, 1)
-        jobs = ((self._inbox, quick), (self._polls, quick), (self._digests, tick), (self._outbox, quick))
-        for job, seconds in (*jobs, (self._upkeep, tick)):
+        quick = dict.fromkeys((self._spool, self._polls, self._inbox, self._outbox), min(tick, 1))
+        for job, seconds in (quick | {self._digests: tick, self._upkeep: tick}).items():
             name = job.__name__.lstrip("_")
             self._scheduler.add_job(
                 self._surviving(name)(job),
@@ -137,16 +137,15 @@ class Service:
             )
 
     def _inbox(self) -> None:
-        self._take_spool()
         process_inbox(self.site, self.index, clock.now())
 
-    def _take_spool(self) -> None:
+    def _spool(self) -> None:
         for poll in polls_of(self.site):
             if poll.name == SPOOL:
                 self._poll(poll)
 
     def _polls(self) -> None:
-        for poll in polls_of(self.site):
+        for poll in polls_of(self.site, self._stopping):
             if poll.name != SPOOL and self._turn_of(poll.name, timedelta(seconds=poll.seconds)):
                 self._poll(poll)
 
@@ -171,8 +170,9 @@ class Service:
     def _digest(self, site: Site, index: Index, mailing_list: MailingList) -> None:
         address = mailing_list.settings.address
         # A digest stays due for as long as a reader's last one waits for the relay.
-        if self._turn_of(f"polls before the digest of {address}", _MINUTE):
-            for poll in polls_for(site, mailing_list):
+        servers_too = self._turn_of(f"polls before the digest of {address}", _MINUTE)
+        for poll in polls_for(site, mailing_list, self._stopping):
+            if servers_too or poll.name == SPOOL:
                 self._poll(poll)
         with site.database.lock(f"digest-{mailing_list.id}", wait=False) as held:
             if not held or self._stopping.is_set():

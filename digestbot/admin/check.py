@@ -32,6 +32,7 @@ from digestbot.store.copying import refuse_unmoved
 from digestbot.store.database import SQLITE_FILE, StoreError, describe, open_database
 
 _SAMPLE = 300
+_SECRET = 10  # the characters that an intake's name should have beyond the list's
 
 
 class Level(StrEnum):
@@ -172,6 +173,8 @@ def _list(place: str, config: Config, settings: ListSettings, now: datetime) -> 
         raise DigestbotError(
             f"{place}.intake: no port is open to take its mail. Add [listen], or use a mailbox."
         )
+    if settings.intake and len(settings.intake.partition("@")[0]) < settings.address.index("@") + _SECRET:
+        yield note(f"{place}.intake: whoever guesses it can put words into digests. Add random letters.")
     if settings.announce_to and not settings.public:
         yield note(f"{place}.announce_to: all members of {settings.announce_to} will read this closed list.")
     following = settings.schedule.following(now, settings.zone).astimezone(settings.zone)

@@ -11,6 +11,7 @@ from digestbot.admin.spool_access import strays
 from digestbot.digest.due import lists_due
 from digestbot.errors import DigestbotError
 from digestbot.model.reader import ReaderState
+from digestbot.readers.announcing import is_withheld
 from digestbot.receive.polling import polls_of
 from digestbot.receive.spool import REFUSED
 from digestbot.store.bounces import BounceFigures, bounce_figures
@@ -86,6 +87,11 @@ def _list_status(db: Connection, one: MailingList, now: datetime, problems: list
     last_post, set_aside = last_arrival(db, one.id), messages_set_aside(db, one.id)
     if silence := silence_of(db, one, now):
         problems.append(silence)
+    if is_withheld(one):
+        problems.append(
+            f"{settings.address}: {settings.announce_to} gets no digest, since Mailman archives the list "
+            "privately. Set public = false to announce it all the same."
+        )
     bounces = bounce_figures(db, one.id)
     if bounces.last_block:
         problems.append(f"{settings.address}: a reader's server blocks digests: {bounces.last_block}")

@@ -17,9 +17,9 @@ from digestbot.cli.root import (
     list_argument,
     root,
 )
+from digestbot.model.software import Software
 
 _FOLDER = click.Path(path_type=Path, file_okay=False, resolve_path=True, readable=False)
-_SOFTWARE = ("mailman", "mlmmj", "sympa", "listserv", "google-groups", "groups.io")
 
 
 @root.command(
@@ -107,7 +107,7 @@ def status(as_json: bool) -> None:
 @list_argument
 @click.option(
     "--software",
-    type=click.Choice(_SOFTWARE, False),
+    type=click.Choice([one.value for one in Software], False),
     help="What runs the list.  [default: mailman (2 or 3), unless the domain tells]",
 )
 @click.option("--to", metavar="ADDRESS", help="Where the request goes, if not to the usual address.")
@@ -121,7 +121,7 @@ def join(list_address: str, software: str | None, to: str | None) -> None:
     from dataclasses import replace
 
     from digestbot.config.values import parse_address
-    from digestbot.readers.join import Software, ask_to_join, request_for
+    from digestbot.readers.join import ask_to_join, request_for
     from digestbot.send.courier import Courier
     from digestbot.send.relay import maildir_path
 

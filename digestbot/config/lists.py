@@ -66,7 +66,7 @@ class ListSettings(ListDefaults):
 
     announce_to: Address | None = None
     """An announcement list that gets each digest too, without any reader's links. Let `address` post to it.
-    All of its members then read this list's words, even if this one is closed."""
+    All of its members then read this list's words, even with `public = false`."""
 
     hyperkitty: WebUrl | None = None
     """The HyperKitty that archives the list, such as `https://lists.example.org/archives`."""

@@ -98,6 +98,8 @@ class Config(ListDefaults):
                 f'admin: mail to "{self.admin}" comes back to the bot. Give a person\'s address.'
             )
         for number, one in enumerate(self.lists):
+            if self.admin == one.address:
+                raise ValueError(f'admin: notices are private, and "{self.admin}" is a list. Give a person.')
             if one.announce_to in {self.address, *(other.intake for other in self.lists)} - {None}:
                 raise ValueError(
                     f"lists[{number}].announce_to: that is the bot's own address. Give a list's."

@@ -27,6 +27,12 @@ def announcement_due(site: Site, mailing_list: MailingList, now: datetime) -> bo
     return bool(last and last < settings.schedule.latest(now, settings.zone))
 
 
+def is_withheld(mailing_list: MailingList) -> bool:
+    """The admin chose to announce a list that they took for public, and Mailman keeps it private."""
+    settings = mailing_list.settings
+    return bool(settings.announce_to) and settings.public and not mailing_list.public
+
+
 def announce(composer: Composer) -> int:
     """Gives the number of digests made. The caller holds the list's digest lock."""
     site, mailing_list, now = composer.site, composer.mailing_list, composer.now
@@ -39,6 +45,8 @@ def announce(composer: Composer) -> int:
         if after is None:
             start = min(state.announced_at or now, now - settings.schedule.length)
             after = position_before(db, mailing_list.id, start)
+    if is_withheld(mailing_list):
+        after = None
     letters = []
     if after is not None and (
         digest := composer.preview(after, Length.NORMAL, Links(config, settings, None))

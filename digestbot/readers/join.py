@@ -4,7 +4,6 @@ import re
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from email.utils import format_datetime
-from enum import StrEnum
 
 from sqlalchemy import Connection
 
@@ -13,6 +12,7 @@ from digestbot.errors import DigestbotError
 from digestbot.mail.fields import Fields
 from digestbot.mail.headers import header, is_address, mailbox, own_id
 from digestbot.model.letter import Letter
+from digestbot.model.software import Software
 from digestbot.render import headers
 from digestbot.render.mime import encode_body
 from digestbot.store.inbox import InboxItem
@@ -25,15 +25,6 @@ _PATIENCE = timedelta(days=3)
 # LISTSERV's "Command confirmation request", and Groups.io's "Reply Required".
 _CONFIRMATION = re.compile(r"confirm|\+confsub|\bauth [0-9a-f]+ |reply required")
 _LEAVING = re.compile(r"unsub|\bleave\b|signoff")
-
-
-class Software(StrEnum):
-    MAILMAN = "mailman"
-    MLMMJ = "mlmmj"
-    SYMPA = "sympa"
-    LISTSERV = "listserv"
-    GOOGLE_GROUPS = "google-groups"
-    GROUPS_IO = "groups.io"
 
 
 _BY_DOMAIN = {

@@ -9,6 +9,7 @@ from typing import Any
 from imapclient import IMAPClient
 from imapclient.exceptions import IMAPClientAbortError, IMAPClientError, LoginError
 
+from digestbot import clock
 from digestbot.config.mailbox import MailboxSettings
 from digestbot.config.values import suggestion
 from digestbot.errors import DigestbotError
@@ -42,13 +43,12 @@ class ImapFolder:
         found = self._fetch(names, "INTERNALDATE", "BODY.PEEK[HEADER]")
         for name in names:
             if (item := found.get(_uid(name), {})).get(b"BODY[HEADER]"):
-                arrived = item[b"INTERNALDATE"].astimezone(UTC)
+                arrived = (item.get(b"INTERNALDATE") or clock.now()).astimezone(UTC)
                 yield Entry(name, arrived, item[b"BODY[HEADER]"])
 
     def read(self, entry: Entry, most: int) -> bytes | None:
         found = self._fetch([entry.name], f"BODY.PEEK[]<0.{most}>").get(_uid(entry.name), {})
-        raw: bytes | None = found.get(b"BODY[]<0>")
-        return raw
+        return next((value for key, value in found.items() if key.startswith(b"BODY[]")), None)
 
     def _fetch(self, names: Sequence[str], *items: str) -> dict[int, dict[bytes, Any]]:
         return dict(self._client.fetch([_uid(name) for name in names], items))

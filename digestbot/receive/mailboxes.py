@@ -5,6 +5,7 @@ that is numbered anew neither skips nor repeats one.
 """
 
 import logging
+import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -22,7 +23,6 @@ from digestbot.mail.headers import mailbox, mailboxes
 from digestbot.mail.identity import content_key
 from digestbot.mail.limits import check_message
 from digestbot.receive.folder import Folder
-from digestbot.receive.imap import open_imap
 from digestbot.receive.maildir import MaildirFolder
 from digestbot.receive.routing import is_own, is_post
 from digestbot.store import sources
@@ -53,11 +53,15 @@ def open_folder(settings: MailboxSettings) -> Iterator[Folder]:
     if settings.maildir:
         yield MaildirFolder(settings.maildir)
     else:
+        from digestbot.receive.imap import open_imap
+
         with open_imap(settings) as folder:
             yield folder
 
 
-def take_posts(site: Site, mailing_list: MailingList, settings: ListMailbox, now: datetime) -> None:
+def take_posts(
+    site: Site, mailing_list: MailingList, settings: ListMailbox, stop: threading.Event, now: datetime
+) -> None:
     def store(db: Connection, arrival: Arrival) -> None:
         add_messages(db, mailing_list.id, [arrival], now)
 
@@ -68,16 +72,16 @@ def take_posts(site: Site, mailing_list: MailingList, settings: ListMailbox, now
         period,
         store,
     )
-    _poll(site, f"posts {mailing_list.id} {settings.list_id}", settings, use, now)
+    _poll(site, f"posts {mailing_list.id} {settings.list_id}", settings, use, stop, now)
 
 
-def take_commands(site: Site, settings: BotMailbox, now: datetime) -> None:
+def take_commands(site: Site, settings: BotMailbox, stop: threading.Event, now: datetime) -> None:
     def store(db: Connection, arrival: Arrival) -> None:
         if not arrival.context:
             add_to_inbox(db, [_incoming(site.config, arrival.raw)], now)
 
     use = _Use(lambda fields: _is_for_the_bot(site.config, fields), _COMMAND_AGE, _COMMAND_AGE, store)
-    _poll(site, "commands", settings, use, now)
+    _poll(site, "commands", settings, use, stop, now)
 
 
 def is_of_list(fields: Fields, config: Config, settings: ListSettings) -> bool:
@@ -111,7 +115,9 @@ def _incoming(config: Config, raw: bytes) -> Incoming:
     return Incoming(sender.replace("\0", ""), signed or config.address, raw)
 
 
-def _poll(site: Site, purpose: str, settings: MailboxSettings, use: _Use, now: datetime) -> None:
+def _poll(
+    site: Site, purpose: str, settings: MailboxSettings, use: _Use, stop: threading.Event, now: datetime
+) -> None:
     """Names hold for one folder and one filter. What a message says is known wherever it turns up."""
     place = f"{purpose} {settings.maildir or settings.url} {settings.username}"
     with site.database.read() as db:
@@ -130,6 +136,8 @@ def _poll(site: Site, purpose: str, settings: MailboxSettings, use: _Use, now: d
                 fresh = sources.unseen(db, place, batch)
             passed = []
             for entry in folder.entries([name for name in batch if name in fresh]) if fresh else ():
+                if stop.is_set():
+                    return
                 if entry.arrived >= since and use.wanted(Fields(entry.head)):
                     raw = folder.read(entry, site.config.limits.message_bytes + 1)
                     if not raw:

@@ -1,5 +1,6 @@
 """Everything that digestbot fetches for itself: the spool, mailboxes and rosters."""
 
+import threading
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime, timedelta
@@ -25,17 +26,18 @@ class Poll:
     list_id: int | None = None  # None for one that serves all lists
 
 
-def polls_of(site: Site) -> list[Poll]:
-    config, polls = site.config, []
+def polls_of(site: Site, stop: threading.Event | None = None) -> list[Poll]:
+    """`stop` ends the reading of a large mailbox early."""
+    config, polls, stop = site.config, [], stop or threading.Event()
     if config.mailman.spool:
         polls.append(Poll(SPOOL, 0, partial(take_spool, site)))
     if config.mailbox:
-        fetch = partial(take_commands, site, config.mailbox)
+        fetch = partial(take_commands, site, config.mailbox, stop)
         polls.append(Poll(f"the mailbox of {config.address}", config.mailbox.poll_seconds, fetch))
     for one in site.lists.values():
         address, mailbox = one.settings.address, one.settings.mailbox
         if mailbox:
-            fetch = partial(take_posts, site, one, mailbox)
+            fetch = partial(take_posts, site, one, mailbox, stop)
             polls.append(Poll(f"the mailbox of {address}", mailbox.poll_seconds, fetch, one.id))
         if config.mailman.url and one.settings.roster:
             fetch = partial(follow_mailman, site, one)
@@ -43,9 +45,9 @@ def polls_of(site: Site) -> list[Poll]:
     return polls
 
 
-def polls_for(site: Site, mailing_list: MailingList) -> list[Poll]:
+def polls_for(site: Site, mailing_list: MailingList, stop: threading.Event | None = None) -> list[Poll]:
     """Those that bear on the list's next digest."""
-    return [poll for poll in polls_of(site) if poll.list_id in (None, mailing_list.id)]
+    return [poll for poll in polls_of(site, stop) if poll.list_id in (None, mailing_list.id)]
 
 
 def run_poll(site: Site, poll: Poll, now: datetime) -> str | None:

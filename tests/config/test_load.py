@@ -49,6 +49,7 @@ def config_of(top="", one=""):
         ("", 'address = "other@example.org"', "stands there a second time"),
         ("", "public =\N{NO-BREAK SPACE}true", "A no-break space stands there."),
         ("", "name = “Dev”", "A left double quotation mark stands there."),
+        ("", '[[lists]]\naddress = "owner@example.org"', "admin: notices are private"),
         ("", "public = yes", "line 6"),
         (
             '[listen]\nsmtp = "127.0.0.1:8080"\n[web]',
