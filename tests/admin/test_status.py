@@ -24,7 +24,7 @@ def silence(bot):
     with bot.site() as site:
         report_silence(site, bot.now())
         with site.database.read() as db:
-            told = [queued.letter.recipient for queued in due_letters(db, None, 0)]
+            told = [queued.letter.recipient for queued in due_letters(db, None, 0, digests=False)]
         return status_of(site, bot.now()).lists[0].silent, told
 
 

@@ -40,7 +40,10 @@ def replies(bot, *raws):
         for raw in raws:
             item = InboxItem(1, bot.now(), Incoming("dev-bounces@example.org", INTAKE, raw))
             answer_confirmation(db, site, item, bot.now())
-        mails = [email.message_from_bytes(queued.letter.as_bytes()) for queued in due_letters(db, None, 0)]
+        mails = [
+            email.message_from_bytes(queued.letter.as_bytes())
+            for queued in due_letters(db, None, 0, digests=False)
+        ]
     return [mail for mail in mails if mail["In-Reply-To"]]
 
 

@@ -33,7 +33,8 @@ def problems(bot):
 def test_the_plugin_imports_nothing_but_the_standard_library():
     script = (
         "import sys; before = set(sys.modules); import digestbot.mailman; "
-        "print(*sorted(m for m in set(sys.modules) - before if m.split('.')[0] not in sys.stdlib_module_names))"
+        "new = set(sys.modules) - before; "
+        "print(*sorted(m for m in new if m.split('.')[0] not in sys.stdlib_module_names))"
     )
     done = subprocess.run(
         [sys.executable, "-c", script], capture_output=True, text=True, check=True, timeout=60
