@@ -72,7 +72,9 @@ def remove(desk: Desk, reader: Reader, *, by_roster: bool = False) -> None:
 def leave(desk: Desk, reader: Reader) -> None:
     if reader.state in SUBSCRIBED:
         named = is_subscribed(desk.list_of(reader), reader)
-        reader = _stop(desk, reader, ReaderState.LEFT)
+        # A member who goes on to leave the list too must not undo their way back.
+        by_roster = reader.by_roster or is_member(desk.db, reader.list_id, reader.address)
+        reader = _stop(desk, reader, ReaderState.LEFT, by_roster=by_roster)
         if named:
             desk.tell(reader, "left", stamp=stamp(reader))
     elif reader.state is ReaderState.WAITING:

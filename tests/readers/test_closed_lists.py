@@ -127,7 +127,7 @@ def test_a_member_needs_no_admin_unless_the_admin_has_removed_them(office):
 
 def test_someone_who_has_left_the_list_cannot_undo_their_unsubscribing(office):
     set_members(office, ANN)
-    office.confirmed(ANN, f"subscribe {BOARD}")
+    office.admit(ANN, BOARD)
     (left,) = office.confirmed(ANN, "unsubscribe")
     set_members(office, BOB)
     office.click(left, "undo")

@@ -2,18 +2,18 @@
 
 from tests.bot import ADDRESS, LIST
 from tests.conversation import note, remark
-from tests.readers.office import ANN, letter, reply_to
+from tests.readers.office import EVE, letter, reply_to
 from tests.sink import eventually
 
 
 def test_a_reader_gives_each_command_by_mail(bot, sink):
     def exchange(sender, recipient, raw):
-        before = len(sink.to(ANN))
+        before = len(sink.to(EVE))
         bot.mail(sender, recipient, raw)
-        return eventually(lambda: sink.to(ANN)[before:])[0]
+        return eventually(lambda: sink.to(EVE)[before:])[0]
 
     def say(subject, body="", **options):
-        return exchange(ANN, ADDRESS, letter(ANN, subject, body, **options))
+        return exchange(EVE, ADDRESS, letter(EVE, subject, body, **options))
 
     def confirmed(subject, body="", **options):
         confirmation = say(subject, body, **options)
@@ -25,7 +25,7 @@ def test_a_reader_gives_each_command_by_mail(bot, sink):
     assert LIST in say("HELP").text
     assert "Welcome" in confirmed(f"Subscribe {LIST}").message["Subject"]
     assert "length normal" in say("Re: settings").text
-    assert "are paused" in confirmed("", "Pause\n\n-- \nAnn Archer").text
+    assert "are paused" in confirmed("", "Pause\n\n-- \nEve Example").text
     html = {"Content-Type": "text/html"}
     assert (
         "next digest is due"
@@ -35,7 +35,7 @@ def test_a_reader_gives_each_command_by_mail(bot, sink):
     assert "    length long\n" in confirmed("Length: long").text
     assert "    watch tunnel\n" in confirmed("watch Tunnel").text
     assert not confirmed("now").message["Subject"].startswith("Nothing")
-    assert "Mentions “tunnel”" in sink.digests(ANN)[0].html
+    assert "Mentions “tunnel”" in sink.digests(EVE)[0].html
     assert "    format text\n" in confirmed("format text").text
     assert confirmed("follow nightly builds").message["Subject"] == "Following: Moving the nightly builds"
     assert confirmed("thread Moving the nightly builds").message["Reply-To"] == LIST

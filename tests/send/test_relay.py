@@ -146,6 +146,7 @@ def test_without_a_relay_mail_goes_to_a_maildir(bot):
     assert (message["Return-Path"], message.get_payload()) == (f"<{ADDRESS}>", ".A line\n")
 
 
+@pytest.mark.sqlite
 def test_a_mail_whose_sending_cannot_be_recorded_is_not_sent_again(bot, sink, caplog):
     def execute(statement):
         with site.database.write() as db:
