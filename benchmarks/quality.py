@@ -41,7 +41,7 @@ def summary_tables(data: Path) -> str:
             f"{len(cases)} python-dev threads, with `auto` cross-validated by thread in "
             f"{ranker_training.FOLDS} folds:",
             _table(cases, _all_methods(cases, held_out)),
-            f"{len(bc3)} BC3 threads, on which nothing was trained or tuned:",
+            f"{len(bc3)} BC3 threads, on which nothing was trained:",
             _table(bc3, _all_methods(bc3, _analyses(bc3, Method.AUTO))),
             "Variants of `auto` on the python-dev threads, from the same cross-validated scores:",
             _table(cases, _variants(cases, held_out)),

@@ -90,6 +90,8 @@ def _form(text: str, length: int, cues: Cues) -> float:
         worth *= GRAVE
     elif text.endswith(("..", "…")) or not _STOP.search(text[-8:]):
         worth *= MARKED if length > 9 else SERIOUS
+    elif text.endswith("!"):  # exclamations are mostly banter
+        worth *= MARKED
     if _LIST_MARK.match(text) or text.startswith("("):
         worth *= GRAVE
     elif text.partition(" ")[0].isalpha() and text[0].islower():

@@ -3,16 +3,20 @@
 import heapq
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from itertools import pairwise
 
 from digestbot.config.thresholds import Thresholds
 from digestbot.mail.length import count_words
 from digestbot.model.mail import Kind
 from digestbot.summarize.clarity import takes_a_stand
+from digestbot.summarize.cues import cues_for, plain
 from digestbot.summarize.passages import Passage, Passages, Spot
 
 # What fits in fewer words than this is filler.
 _LAST_WORDS = 6
+# After this many unfit sentences in a row, those with lower scores are not worth reading.
+_PATIENCE = 200
 # A passage with this share of its terms in the summary already only says the same again.
 _REPEATS = 0.8
 # What is left of a passage's worth where it...
@@ -22,6 +26,7 @@ _MID_PARAGRAPH = 0.92  # starts in the middle of a paragraph, which takes more f
 _SHORT, _SHORT_WORDS = 0.8, 10  # is short
 _UNRELATED = 0.75  # shares no term with the summary
 _SCATTERED = 0.88  # is one more piece of a post, for each piece
+_MONOLOGUE, _SENTENCES_OF_A_POINT = 0.75, 2  # is from a reply, for each sentence of it past a full point
 _NEUTRAL = 0.85  # is from a reply, and gives no position, reason or result
 _NOT_A_REPLY = 0.7  # describes a later patch of a series, or was written by a program
 
@@ -39,8 +44,12 @@ class Draft:
         self.chosen: dict[Spot, tuple[Spot, ...]] = {}
         self._posts = passages.thread.posts
         self._terms: set[str] = set()
+        # The terms of the sentences that affirm and of those that deny. A denial repeats no affirmation.
+        self._said: dict[bool, set[str]] = {False: set(), True: set()}
         self._authors: Counter[str] = Counter()
-        self._pieces: Counter[int] = Counter()  # for each post, the runs of its sentences that are chosen
+        # For each post: how many of its sentences are chosen, and in how many runs.
+        self._sentences: Counter[int] = Counter()
+        self._pieces: Counter[int] = Counter()
         # For each post: the last sentence chosen from it, and the one that a chosen reply stands under.
         self._last: dict[int, int] = {}
         self._answered: dict[int, int] = {}
@@ -60,7 +69,9 @@ class Draft:
                 post = self._posts[spot[0]]
                 self.chosen[spot] = (*order, spot)
                 self._terms.update(post.sentences[spot[1]].terms)
+                self._said[self._denies(spot)].update(post.sentences[spot[1]].terms)
                 self._authors[post.author] += 1
+                self._sentences[spot[0]] += 1
                 self._pieces[spot[0]] += (spot[0], spot[1] - 1) not in self.chosen
                 self._last[spot[0]] = max(spot[1], self._last.get(spot[0], 0))
             order = self.chosen[spot]
@@ -80,6 +91,13 @@ class Draft:
         self.add_best(candidates)
         self.least_clarity = usual
 
+    @contextmanager
+    def sparing(self, spot: Spot) -> Iterator[None]:
+        """Meanwhile, the words that this sentence needs are kept free."""
+        self.words_left -= self._length(spot)
+        yield
+        self.words_left += self._length(spot)
+
     def offers(self, candidates: Iterable[Spot], least_gain: float = 0) -> Iterator[tuple[float, Passage]]:
         """The passage that would add most to the summary as it then is, with its gain, again and again.
 
@@ -89,13 +107,16 @@ class Draft:
         free = set(candidates)
         heap = [(-self.score(spot), spot) for spot in free]
         heapq.heapify(heap)
-        while heap and -heap[0][0] > least_gain and (self.words_left >= _LAST_WORDS or not self.chosen):
+        unfit = 0
+        while heap and -heap[0][0] > least_gain and unfit < _PATIENCE and not self._is_full():
             _, spot = heapq.heappop(heap)
             if spot in self.chosen or self._length(spot) > self.words_left:
                 continue
             passage = self.passages.ending_at(spot)
             if passage is None or (gain := self.gain(passage)) <= least_gain:
+                unfit += 1
                 continue
+            unfit = 0
             if heap and gain < -heap[0][0]:
                 heapq.heappush(heap, (-gain, spot))
                 continue
@@ -110,9 +131,9 @@ class Draft:
         lengths = {spot: self._length(spot) for spot in passage.spots if spot not in self.chosen}
         terms = {term for number, index in lengths for term in self._posts[number].sentences[index].terms}
         repeated = len(terms & self._terms) / len(terms) if terms else 0
-        if repeated >= _REPEATS:
-            return 0
         last = passage.spots[-1]
+        if repeated >= _REPEATS and len(terms & self._said[self._denies(last)]) >= _REPEATS * len(terms):
+            return 0
         mean = sum(self.score(spot) * length for spot, length in lengths.items()) / sum(lengths.values())
         return (
             min(mean, self.score(last))
@@ -150,8 +171,9 @@ class Draft:
             return 1
         if self._posts[number].kind is not Kind.POST:
             return _NOT_A_REPLY
-        language = self.passages.thread.language
-        return 1 if any(takes_a_stand(self.passages.text(spot), language) for spot in spots) else _NEUTRAL
+        surplus = self._sentences[number] + sum(spot[0] == number for spot in spots) - _SENTENCES_OF_A_POINT
+        stands = any(takes_a_stand(self.passages.text(spot), self.passages.thread.language) for spot in spots)
+        return _MONOLOGUE ** max(0, surplus) * (1 if stands else _NEUTRAL)
 
     def spots_of(self, numbers: Collection[int]) -> list[Spot]:
         return [(number, index) for number in numbers for index in range(len(self.scores[number]))]
@@ -159,6 +181,12 @@ class Draft:
     def in_reading_order(self) -> list[tuple[Spot, ...]]:
         """Each chosen sentence, as the last of its passage."""
         return sorted(self.chosen.values())
+
+    def _denies(self, spot: Spot) -> bool:
+        return bool(cues_for(self.passages.thread.language).denies.search(plain(self.passages.text(spot))))
+
+    def _is_full(self) -> bool:
+        return bool(self.chosen) and self.words_left < _LAST_WORDS
 
     def _length(self, spot: Spot) -> int:
         return count_words(self.passages.text(spot))

@@ -16,6 +16,8 @@ from digestbot.summarize.votes import read_ballot
 
 # A sentence is taken for its part in the story only if it is worth this share of the best one.
 _QUESTION, _OTHER_SIDE, _TOPIC, _ENDING = 0.4, 0.45, 0.5, 0.65
+# One sentence far above the rest, which score about 1, does not make them worthless.
+_OUTSTANDING = 2.5
 # Cues are looked for in this many of the best sentences.
 _SHORTLIST = 40
 # The end of a thread is this share of its posts.
@@ -52,7 +54,7 @@ class Story:
             return []
         numbers = sorted(number for topic in topics for number in topic)
         spots = draft.spots_of(numbers)
-        best = next((gain for gain, _ in draft.offers(spots)), 0.0)
+        best = min(_OUTSTANDING, next((gain for gain, _ in draft.offers(spots)), 0.0))
 
         outcome = self._add_decision()
         self._add_opening(_QUESTION * best)
@@ -116,15 +118,16 @@ class Story:
         """The asker's "that worked" makes sense only after the advice that it is about."""
         if (proof := self._proof(State.ANSWERED)) is None:
             return None
-        thanks = self.posts[proof[0]]
+        draft, thanks = self.draft, self.posts[proof[0]]
         parent = self.passages.numbers.get(thanks.parent or "")
-        if parent is None or self.posts[parent].author == thanks.author:
-            return None
-        advice = self.draft.spots_of([parent])
-        advised = self.draft.add_best(self._with_cue(advice, self.cues.advises)) or self.draft.add_best(
-            advice
-        )
-        return proof if advised and self.draft.add([proof]) else None
+        if parent is not None and self.posts[parent].author != thanks.author:
+            advice = draft.spots_of([parent])
+            with draft.sparing(proof):
+                advised = draft.add_best(self._with_cue(advice, self.cues.advises)) or draft.add_best(advice)
+            if advised:
+                draft.add([proof])
+        # "I solved it by clearing the cache" needs no advice before it.
+        return proof if proof in draft.chosen or draft.add_best([proof]) else None
 
     def _add_ending(self, numbers: Sequence[int], least: float) -> None:
         end = self.draft.spots_of(numbers[-math.ceil(_END * len(numbers)) :])

@@ -19,6 +19,8 @@ LEAST = Thresholds().least_clarity
         ("de", "Der Server verliert nach jedem Neustart alle Sitzungen der angemeldeten Benutzer."),
         ("de", "Gibt es eine Möglichkeit, den Cache ohne Neustart des Servers zu leeren?"),
         ("es", "El servidor pierde todas las sesiones de los usuarios tras cada reinicio."),
+        ("es", "He probado el servidor con la caché activada y pierde las sesiones."),
+        ("de", "Um den Cache zu leeren, muss der Server die Konfiguration neu einlesen."),
         ("fr", "Le serveur perd toutes les sessions des utilisateurs après chaque redémarrage."),
         ("ja", "サーバーを再起動すると、すべてのセッションが失われてしまいます。"),
     ],

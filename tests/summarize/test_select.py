@@ -18,6 +18,7 @@ REPLY = "Yes, the mirrors serve stale records for hours when the registry is dow
 SUPPORT = "A short expiry would halve the memory used by the resolver daemon."
 OBJECTION = "I don't think ten minutes is long enough for slow satellite links."
 DECISION = "I have merged the change."
+PARTS = [("session", "proxy"), ("template", "staging"), ("image", "archive"), ("query", "billing")]
 THREAD = conversation(
     says("Ann", "Hello everyone, I hope you are well.", PROPOSAL, QUESTION),
     says("Bob", REPLY, quoting=2),
@@ -73,6 +74,7 @@ def test_thanks_follow_the_advice_that_they_are_for():
     advice = "You can send the daemon a hangup signal from the control socket."
     thread = conversation(says("Ann", question), says("Bob", advice), says("Ann", "That worked!", to=1))
     assert texts(thread) == [question, advice, "That worked!"]
+    assert texts(thread, 13, frozenset({"2"})) == []  # the advice fits, but would be context for nothing
 
 
 def test_a_thread_with_no_clear_sentence_gets_its_least_unclear_one():
@@ -175,3 +177,18 @@ def test_a_position_is_preferred_to_a_neutral_remark_of_the_same_score():
     position = "The resolver cache should keep negative answers for one minute."
     thread = conversation(says("Ann", PROPOSAL), says("Bob", neutral, position))
     assert texts(thread, 24, scores={PROPOSAL: 1.0}) == [PROPOSAL, position]
+
+
+def test_a_denial_in_the_same_words_is_no_repetition():
+    denial = SUPPORT.replace("would", "would not")
+    thread = conversation(says("Ann", PROPOSAL), says("Bob", SUPPORT), says("Cy", denial))
+    assert texts(thread) == [PROPOSAL, SUPPORT, denial]
+
+
+def test_a_long_reply_leaves_room_for_other_people():
+    long_reply = [f"The {part} cache should expire faster on busy {place} servers." for part, place in PARTS]
+    thread = conversation(
+        says("Ann", PROPOSAL), says("Bob", *long_reply), says("Cy", SUPPORT), says("Di", OBJECTION)
+    )
+    chosen = texts(thread, 60, scores=dict.fromkeys(long_reply, 1.2))
+    assert chosen == [PROPOSAL, *long_reply[:2], SUPPORT, OBJECTION]

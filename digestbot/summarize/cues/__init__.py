@@ -51,6 +51,7 @@ class Cues:
     pronounced: Cue  # a formal decision
     resolves: Cue  # may be a decision: enough to show the sentence, but not to mark the thread
     closes: Cue  # what will happen next
+    denies: Cue
     unsure: Cue  # negation, condition or reservation, with which a sentence proves nothing
     reopens: Cue  # the trouble goes on
     undone: Cue  # a decision is taken back
