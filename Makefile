@@ -1,6 +1,8 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN = $(VENV)/bin
+STORE_TESTS = tests/store tests/index tests/readers tests/send tests/web \
+	tests/receive/test_listener.py tests/test_end_to_end.py
 
 .PHONY: demo test test-integration
 
@@ -16,7 +18,8 @@ test: $(VENV)/.installed-dev
 
 test-integration: $(VENV)/.installed-dev
 	tests/integration/install.sh
-	$(BIN)/pytest -m integration
+	$(BIN)/pytest -n 2 --dist loadfile -m integration tests/integration
+	$(BIN)/pytest -n 2 --postgresql $(STORE_TESTS)
 
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)

@@ -17,6 +17,14 @@ BIN = INSTALLED / "mailman/bin"
 USER = "list"
 REST_USER, REST_PASSWORD = "restadmin", "a password for tests"
 
+_UNMODERATED = {
+    "administrivia": False,
+    "default_nonmember_action": "accept",
+    "max_message_size": 0,
+    "max_num_recipients": 0,
+    "require_explicit_destination": False,
+    "send_welcome_message": False,
+}
 _CONFIG = """
 [mailman]
 site_owner: owner@example.org
@@ -103,9 +111,9 @@ class Mailman:
         return spool
 
     def create_list(self, address, **settings):
-        """Anyone may post to it."""
+        """It holds no post for a moderator."""
         self.rest("POST", "lists", fqdn_listname=address)
-        self.configure(address, default_nonmember_action="accept", send_welcome_message=False, **settings)
+        self.configure(address, **_UNMODERATED | settings)
 
     def configure(self, address, **settings):
         self.rest("PATCH", f"lists/{address}/config", **settings)

@@ -34,6 +34,7 @@ _SETTINGS = {
     "virtual_transport": "discard",
 }
 _SERVICES = """
+pickup   unix       n - n 60  1 pickup
 cleanup  unix       n - n -   0 cleanup
 qmgr     unix       n - n 300 1 qmgr
 rewrite  unix       - - n -   - trivial-rewrite
