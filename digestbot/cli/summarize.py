@@ -1,7 +1,10 @@
 """`summarize`."""
 
+import atexit
+import gc
+import os
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from datetime import datetime
 from pathlib import Path
 
@@ -19,8 +22,8 @@ from digestbot.cli.root import (
     examples,
     root,
 )
-from digestbot.errors import DigestbotError
 from digestbot.model.mail import Mail
+from digestbot.model.report import ThreadReport
 from digestbot.model.summary import Method
 
 
@@ -58,38 +61,61 @@ def summarize(
     It needs no config and stores nothing. Where there is a config, it takes the method, the thresholds and
     the limits from the top of it.
     """
-    from digestbot.config.limits import Limits
-    from digestbot.config.lists import ListDefaults
-    from digestbot.mail.parse import parse
-    from digestbot.render.report import as_json, as_text
-    from digestbot.summarize.report import Request, report_on
-
     if since and until and since[0] > until[1]:
         raise click.UsageError("--since is later than --until.")
+    _tune_process()
+
+    from digestbot.config.limits import Limits
+    from digestbot.config.lists import ListDefaults
+    from digestbot.cores import usable_cores
+    from digestbot.mail.batches import parse_all
+
     config = current_config() if config_path() != DEFAULT_CONFIG or DEFAULT_CONFIG.exists() else None
     settings, limits = (config, config.limits) if config else (ListDefaults(), Limits())
+    cores = usable_cores()
     mails: list[Mail] = []
 
     def take(messages: Iterator[bytes], complain: Callable[[str], None]) -> None:
-        for ordinal, raw in enumerate(messages, 1):
-            try:
-                mail = parse(raw, limits)
-            except DigestbotError as error:
-                complain(f"message {ordinal}: {error}")
-                continue
-            if (not since or mail.date >= since[0]) and (not until or mail.date <= until[1]):
+        for ordinal, mail in enumerate(parse_all(messages, limits, cores), 1):
+            if isinstance(mail, str):
+                complain(f"message {ordinal}: {mail}")
+            elif (not since or mail.date >= since[0]) and (not until or mail.date <= until[1]):
                 mails.append(mail)
 
     whole = read_each(archives, limits, take)
     if not whole and not mails:
         sys.exit(1)
+
+    # nltk takes a second to import, for which a wrong file name should not wait.
+    from digestbot.summarize.report import Request, report_on
+
     full_topics = format_ in ("json", "html")
     request = Request(
         Method(method or settings.method), settings.thresholds, words, min_messages, full_topics
     )
     with progress_bar("Summarizing", len(mails)) as advance:
-        reports = list(report_on(mails, request, advance))
+        reports = report_on(mails, request, advance, cores)
+    mails.clear()
     if not reports:
         tell("No thread is left to summarize. Check --since, --until and --min-messages.")
-    show(as_json(reports) if format_ == "json" else as_text(reports, markdown=format_ == "markdown"))
+    show(_rendered(reports, format_))
     sys.exit(0 if whole else 1)
+
+
+def _tune_process() -> None:
+    # The cores go to whole threads of mail. On matrices this small, BLAS's own threads only spin.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    os.environ.setdefault("OMP_NUM_THREADS", "1")
+    # Almost all that is made lives to the end, so looking often for garbage, or at exit, finds none.
+    gc.set_threshold(200_000, 100, 100)
+    atexit.register(gc.freeze)
+
+
+def _rendered(reports: Sequence[ThreadReport], format_: str) -> str:
+    if format_ == "html":
+        from digestbot.render.thread_page import as_html
+
+        return as_html(reports)
+    from digestbot.render.report import as_json, as_text
+
+    return as_json(reports) if format_ == "json" else as_text(reports, markdown=format_ == "markdown")

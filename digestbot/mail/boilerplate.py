@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from hashlib import blake2b
 
+from digestbot.cores import ONE_CORE, Cores
 from digestbot.mail.authors import ANONYMOUS
 from digestbot.mail.code import plain_share
 from digestbot.mail.courtesies import is_greeting, looks_like_name, name_words, starts_with_name
@@ -27,7 +28,7 @@ _PREFIXES = re.compile(r"^(?:\W*\w{2,3}:|\s*\[[^\]]*\])*\s*")
 Ending = tuple[str, tuple[str, ...]]  # whose it is, and its lines
 
 
-def learn_boilerplate(mails: Sequence[Mail]) -> frozenset[str]:
+def learn_boilerplate(mails: Sequence[Mail], cores: Cores = ONE_CORE) -> frozenset[str]:
     """Keys for the lines of each ending that stands below different texts in several threads.
 
     What repeats is not enough, since "Applied, thanks" does too. The ending must also start as boilerplate
@@ -38,11 +39,12 @@ def learn_boilerplate(mails: Sequence[Mail]) -> frozenset[str]:
     copies: Counter[Ending] = Counter()
     certain: set[Ending] = set()
     written: Counter[str] = Counter()
-    for mail in _sample(mails):
+    sample = _sample(mails)
+    for mail, candidates in zip(sample, cores.map(lambda mail: list(_candidates(mail)), sample), strict=True):
         owners = _owners(mail)
         written.update(owners)
         subject = _PREFIXES.sub("", mail.subject[:LOOKED_AT].lower())
-        for block, above, is_certain in _candidates(mail):
+        for block, above, is_certain in candidates:
             for owner in owners:
                 ending = (owner, block)
                 subjects[ending].add(subject)

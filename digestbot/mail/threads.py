@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from digestbot.config.thresholds import Thresholds
+from digestbot.cores import ONE_CORE, Cores
 from digestbot.mail.authors import name_of
 from digestbot.mail.dates import UNDATED
 from digestbot.mail.forest import Forest
@@ -21,18 +22,23 @@ NO_SUBJECT = "(no subject)"
 
 
 def build_threads(
-    mails: Sequence[Mail], habits: Habits, thresholds: Thresholds, known: Sequence[Thread] = ()
+    mails: Sequence[Mail],
+    habits: Habits,
+    thresholds: Thresholds,
+    known: Sequence[Thread] = (),
+    cores: Cores = ONE_CORE,
 ) -> list[Thread]:
     """Oldest first, and the same for any order of `mails`. Own words that hold are taken from `known`."""
     messages = merge_repeats(mails, habits.boilerplate)
     forest = Forest(messages, habits, thresholds)
     reusable = {post.basis: post for thread in known for post in thread.posts}
     boilerplate_key = _hash(*sorted(habits.boilerplate))
-    threads = [
-        _thread(members, messages, forest, habits, reusable, boilerplate_key)
-        for members in forest.threads()
-        if not all(messages[index].mail.kind.hidden for index in members)
+    shown = [
+        members for members in forest.threads() if not all(messages[n].mail.kind.hidden for n in members)
     ]
+    threads = cores.map(
+        lambda members: _thread(members, messages, forest, habits, reusable, boilerplate_key), shown, len
+    )
     return sorted(threads, key=lambda thread: (thread.posts[0].date, thread.posts[0].id))
 
 

@@ -10,5 +10,5 @@ from digestbot.model.thread import Thread
 class ThreadReport:
     thread: Thread
     analysis: Analysis
-    summary: tuple[Point, ...]  # the whole thread, within the budget of words
+    summary: tuple[Point, ...]  # the whole thread, within the budget of words; empty if the topics share that
     topics: tuple[TopicSummary, ...]  # within that budget together, or each at its own full length
