@@ -67,7 +67,13 @@ class ThreadView:
         proof += [p for p in places if proof and p.message_id == proof[0].message_id and p > proof[0]]
         self.proof = self._turns(proof)
         self.summary = self._turns(place for place in places if place not in proof)
-        self.topics = self._topics({one.topic.id: one.points for one in report.topics})
+        by_topic = {one.topic.id: one.points for one in report.topics}
+        told = {*places, *proof}
+        if len(self.analysis.topics) == 1 and all(
+            p.place in told for one in report.topics for p in one.points
+        ):
+            by_topic = {}  # it would only repeat the thread's summary
+        self.topics = self._topics(by_topic)
         self.topic_of = {post: topic for topic in self.topics for post in topic.posts}
 
     @property

@@ -135,7 +135,7 @@ def test_no_ones_address_is_on_a_public_page(bot, worker):
         reader = web.admit("rita@hidden.example.org")
         body = (
             "Can anyone reach the printer's owner, zoe@hidden.example.org, about the toner?\n\n"
-            "Or ask max at hidden.example.org, or see https://example.org/?to=kim%40hidden.example.org today.\n\n"
+            "Ask max at hidden.example.org, or see https://example.org/?to=kim%40hidden.example.org.\n\n"
             "    git config user.email=lee@hidden.example.org\n\n"
             f"I read this at {DEV['intake']} every day."
         )

@@ -25,7 +25,8 @@ def faults(page):
 
 
 @pytest.mark.parametrize("scheme", ["light", "dark"])
-def test_each_page_fits_a_phone_and_axe_finds_no_serious_fault(web, chromium, tmp_path, scheme):
+def test_each_page_fits_a_phone_and_axe_finds_no_serious_fault(web, chromium, tmp_path, monkeypatch, scheme):
+    monkeypatch.setattr("digestbot.render.thread_view._PAGE_MESSAGES", 2)  # so that there is a pager
     reader, german = web.admit("rita@example.org"), web.admit("mia@example.org", CLOSED)
     web.arrive(
         raw_mail("wide@id", "W" * 200, f"See https://example.org/{'w' * 200} now.\n\n    x = {'1' * 200};")
@@ -35,7 +36,16 @@ def test_each_page_fits_a_phone_and_axe_finds_no_serious_fault(web, chromium, tm
     web.post(follow := f"/do/{web.token(reader, Action.FOLLOW, 1)}")
     web.post(web.settings_path(reader), data={"do": "watch", "word": "w" * 60})
     (report := tmp_path / "report.html").write_text(as_html(reports()[:4]), "utf-8")
-    paths = ["/", "/list/dev.example.org", "/digest/1", "/thread/1", "/thread/2", "/nothing", follow]
+    paths = [
+        "/",
+        "/list/dev.example.org",
+        "/digest/1",
+        "/thread/1",
+        "/thread/2",
+        "/thread/5",
+        "/nothing",
+        follow,
+    ]
     paths += [web.settings_path(reader) + "?saved", web.settings_path(german)]
 
     page = chromium.new_page(viewport=PHONE, color_scheme=scheme)
@@ -46,6 +56,7 @@ def test_each_page_fits_a_phone_and_axe_finds_no_serious_fault(web, chromium, tm
         assert page.evaluate("getComputedStyle(document.body).margin") == "0px", (
             "the policy refuses the style"
         )
+        assert bool(page.query_selector(".pager")) == url.endswith(("/thread/2", "/thread/5"))
         assert overflowing(page) == [], url
         assert faults(page) == [], url
     assert fetched == urls
