@@ -46,12 +46,13 @@ class Plan:
 
     def completed(self) -> "Plan":
         list_address = self.list_address or "dev@example.org"
-        name, _, domain = list_address.rpartition("@")
+        name = list_address.rpartition("@")[0]
         if self.personal:
             address = admin = self.address or self.admin or "you@example.org"
         else:
-            address = self.address or f"digest@{domain}"
-            admin = self.admin or f"{name}-owner@{domain}"
+            # Neither follows from the list's domain, which may be a stranger's.
+            address = self.address or "digest@example.org"
+            admin = f"postmaster@{address.rpartition('@')[2]}"
         imap = self.imap
         if self.personal and not (imap or self.maildir or self.spool):
             imap = "imaps://imap.example.org/INBOX"

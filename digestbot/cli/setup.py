@@ -25,15 +25,15 @@ _FOLDER = click.Path(path_type=Path, file_okay=False, resolve_path=True, readabl
 @root.command(
     epilog=examples(
         "digestbot init",
-        "digestbot init --list dev@example.org --relay smtp://127.0.0.1:25 --dkim",
-        "digestbot init --list dev@example.org --mailman /var/spool/digestbot",
+        "digestbot init --list dev@example.org --address digest@example.org --relay smtp://127.0.0.1:25",
+        "digestbot init --list dev@example.org --address digest@example.org --mailman /var/spool/digestbot",
         "digestbot init --personal --list dev@example.org --address me@example.org \\",
         "    --imap imaps://imap.example.org/INBOX --relay smtps://smtp.example.org",
     )
 )
 @click.option("--list", "list_address", metavar="ADDRESS", help="The list's posting address.")
 @click.option("--address", metavar="ADDRESS", help="The From of digests; with --personal, your own address.")
-@click.option("--admin", metavar="ADDRESS", help="Who gets notices.  [default: the list's -owner address]")
+@click.option("--admin", metavar="ADDRESS", help="Who gets notices.  [default: the bot's postmaster]")
 @click.option("--timezone", metavar="ZONE", default="UTC", show_default=True, help="That of the schedule.")
 @click.option("--public", is_flag=True, help="Let anyone subscribe.")
 @click.option("--relay", metavar="URL", help="The server that sends the digests.")

@@ -33,6 +33,12 @@ def test_each_intake_is_unguessable_and_each_list_starts_closed(tmp_path):
     assert not first.public
 
 
+def test_init_aims_no_mail_at_the_lists_domain_which_may_be_a_strangers(tmp_path):
+    assert "1. Edit it" in write_config(tmp_path / "c.toml", Plan("dev@example.net"))
+    config = load_config(tmp_path / "c.toml")
+    assert "example.net" not in f"{config.address} {config.admin} {config.lists[0].intake}"
+
+
 def test_init_for_mailman_prints_the_plugins_lines(tmp_path):
     steps = write_config(tmp_path / "c.toml", Plan(LIST, spool=tmp_path / 'a "spool"'))
     config = load_config(tmp_path / "c.toml")
