@@ -40,13 +40,14 @@ def find_standing(thread: Thread) -> Standing | None:
     return Standing(State.WAITING, proof) if proof else None
 
 
-def decisions_in(post: Post, language: str) -> list[int]:
-    """The sentences that plainly state a decision, the formal ones first."""
-    cues = cues_for(language)
-    return [
-        *_claims(post.sentences, cues.pronounced, cues),
-        *_claims(post.sentences[:_FIRST_SENTENCES], cues.decided, cues),
-    ]
+def decisions_in(post: Post, thread: Thread) -> list[int]:
+    """The sentences of a reply that plainly state a decision, the formal ones first."""
+    cues, start = cues_for(thread.language), post.sentences[:_FIRST_SENTENCES]
+    agreed = list(_claims(start, cues.agreed, cues))
+    # In any other thread, "we decided to" tells a story.
+    if agreed and not (_says(thread.posts[:1], cues.proposes) or cues.ballot.search(plain(thread.subject))):
+        agreed = []
+    return [*_claims(post.sentences, cues.pronounced, cues), *_claims(start, cues.decided, cues), *agreed]
 
 
 def _decision(thread: Thread, people: Sequence[int], cues: Cues) -> Place | None:
@@ -57,7 +58,7 @@ def _decision(thread: Thread, people: Sequence[int], cues: Cues) -> Place | None
         if number == 0:  # its "I merged this" is background, and no outcome
             found = list(_claims(post.sentences[:_FIRST_SENTENCES], cues.pronounced, cues))
         elif any(people) and number >= count - 1 - _POSTS_AFTER_A_CHANGE:
-            found = decisions_in(post, thread.language)
+            found = decisions_in(post, thread)
         else:
             found = list(_claims(post.sentences, cues.pronounced, cues))
         if found:
@@ -70,7 +71,10 @@ def _confirmation(thread: Thread, people: Sequence[int], cues: Cues) -> Place | 
     """The asker's word that it works, after someone's reply and with no new trouble after it."""
     own = [thread.posts[number] for number in range(people.index(1), len(people)) if not people[number]]
     for post in reversed(own[-2:]):
-        for index in _claims(post.sentences[:_FIRST_SENTENCES], cues.solved, cues):
+        is_grateful = cues.thanks.search(plain(post.text)) or cues.thanks.search(
+            plain(post.text[-_LONGEST_PROOF:])
+        )
+        for index in _claims(post.sentences[: _FIRST_SENTENCES if is_grateful else 2], cues.solved, cues):
             return None if _goes_on(post.sentences[index + 1 :], cues) else Place(post.id, index)
         if _goes_on(post.sentences, cues):
             return None

@@ -84,9 +84,7 @@ class Story:
         is_last_a_new_reply = 0 < last == self.numbers[-1]
         plain_ones = [self._proof(State.DECIDED)]
         if is_last_a_new_reply:
-            plain_ones += [
-                (last, index) for index in decisions_in(self.posts[last], self.passages.thread.language)
-            ]
+            plain_ones += [(last, index) for index in decisions_in(self.posts[last], self.passages.thread)]
         if spot := next(filter(None, plain_ones), None):
             return spot if self.draft.add([spot]) else None
         if is_last_a_new_reply and not self._proof(State.ANSWERED):

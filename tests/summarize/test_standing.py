@@ -35,6 +35,9 @@ def test_a_question_is_answered_when_the_asker_says_so(language, text):
         ["That worked.", "However, the daemon now crashes at midnight."],
         ["That worked.", "How do I flush a single entry?"],
         ["It worked before the upgrade."],
+        ["The hangup handler is what I am working on now."],
+        ["A restart is exactly what I want to avoid."],
+        ["Our mirror is in Lisbon.", "We bought a second disk.", "The disk works great."],
     ],
 )
 def test_thanks_doubt_or_new_trouble_is_no_answer(sentences):
@@ -73,6 +76,10 @@ def test_a_stated_decision_is_its_own_proof(text):
         "Has the change been merged?",
         "Once the proposal is accepted, the mirrors can follow.",
         "I have not merged the change.",
+        "Pulled into the car park at noon.",
+        "Applied to resolvers, the idea makes little sense.",
+        "I checked in at the hotel.",
+        "We agreed to disagree.",
     ],
 )
 def test_talk_about_a_decision_is_none(text):
@@ -137,3 +144,9 @@ def test_a_first_post_can_pronounce_a_decision_but_its_merge_is_only_background(
 
 def test_a_question_mark_that_stands_for_a_lost_character_asks_nothing():
     assert find_standing(conversation(says("Ann", "The resolver release slips to Thursday ?"))) is None
+
+
+def test_we_decided_is_a_decision_only_where_something_was_proposed():
+    reply = says("Bob", "We decided to keep the longer expiry.")
+    assert find_standing(conversation(PROPOSAL, reply)).state is State.DECIDED
+    assert find_standing(conversation(QUESTION, reply)) is None

@@ -47,7 +47,9 @@ class Cues:
     advises: Cue
     argues: Cue  # any other position, reason or result
     solved: Cue  # from the person who asked: it works now
+    thanks: Cue
     decided: Cue  # a change was taken in
+    agreed: Cue  # a course was agreed, which is a decision only where one was asked for
     pronounced: Cue  # a formal decision
     resolves: Cue  # may be a decision: enough to show the sentence, but not to mark the thread
     closes: Cue  # what will happen next
