@@ -16,9 +16,9 @@ WORKDIR /var/lib/digestbot
 # The config must say data_dir = "/var/lib/digestbot".
 VOLUME /var/lib/digestbot
 
-# The config must say metrics = "127.0.0.1:8026" under [listen].
+# The config must say metrics = "127.0.0.1:9325" under [listen].
 HEALTHCHECK --interval=30s --timeout=10s --start-period=60s \
-    CMD ["python", "-c", "from http.client import HTTPConnection as C; c = C('127.0.0.1', 8026); c.request('GET', '/healthz'); exit(c.getresponse().status != 200)"]
+    CMD ["python", "-c", "from http.client import HTTPConnection as C; c = C('127.0.0.1', 9325); c.request('GET', '/healthz'); exit(c.getresponse().status != 200)"]
 
 ENTRYPOINT ["digestbot"]
 CMD ["serve"]

@@ -53,7 +53,7 @@ def test_systemd_finds_no_fault_in_the_unit_and_little_exposure(tmp_path):
 
 def test_the_images_health_check_passes_only_while_digestbot_runs(bot):
     port = free_port()
-    command = json.loads(re.search(r"HEALTHCHECK [^[]*(.*)", deployed("Dockerfile", {"8026": port}))[1])
+    command = json.loads(re.search(r"HEALTHCHECK [^[]*(.*)", deployed("Dockerfile", {"9325": port}))[1])
 
     def probe():
         return subprocess.run([sys.executable, *command[1:]], capture_output=True, timeout=60).returncode
