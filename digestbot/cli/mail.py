@@ -8,7 +8,15 @@ import click
 from digestbot import clock
 from digestbot.cli.archives import read_each
 from digestbot.cli.output import counted, progress_bar, show
-from digestbot.cli.root import ARCHIVE, config_option, current_site, examples, index_of, list_argument, root
+from digestbot.cli.root import (
+    ARCHIVE,
+    config_option,
+    current_site,
+    examples,
+    list_argument,
+    open_workers,
+    root,
+)
 
 
 @root.command(
@@ -26,18 +34,22 @@ def import_(list_address: str, archives: tuple[Path, ...]) -> None:
     An archive is an mbox (plain or gzip), Pipermail text, a LISTSERV log, a Maildir, an .eml file or a folder
     of messages. Mail from before the current period is context for later replies, and is in no digest.
     """
-    from digestbot.receive.importing import Importer
+    with open_workers() as workers:
+        workers[0].prepare("digestbot.index.parsing")  # on another core, while this one loads the store
+        from digestbot.index.index import Index
+        from digestbot.receive.importing import Importer
 
-    with current_site() as site, index_of(site) as index:
-        mailing_list = site.find_list(list_address)
-        importer = Importer(site, mailing_list, clock.now())
-        whole = read_each(archives, site.config.limits, importer.add)
-        counts = importer.counts
-        with progress_bar("Indexing", counts.stored) as advance:
-            index.catch_up(mailing_list, advance)
+        with current_site() as site:
+            mailing_list = site.find_list(list_address)
+            importer = Importer(site, mailing_list, clock.now())
+            whole = read_each(archives, site.config.limits, importer.add)
+            counts = importer.counts
+            with progress_bar("Indexing", counts.stored) as advance:
+                Index(site, *workers).catch_up(mailing_list, advance)
     show(
         f"Stored {counted(counts.stored, 'message')}"
         + (f"; {counts.repeats:,} already there" if counts.repeats else "")
+        + (f"; {counts.own:,} left out as digestbot's own" if counts.own else "")
         + (f"; {counts.refused:,} refused" if counts.refused else "")
         + "."
     )

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -16,9 +16,12 @@ import click
 if TYPE_CHECKING:
     from digestbot.config.settings import Config
     from digestbot.index.index import Index
+    from digestbot.index.worker import Worker
     from digestbot.store.site import Site
 
 DEFAULT_CONFIG = Path("digestbot.toml")
+# More would parse faster than one process can store their results.
+_MOST_WORKERS = 4
 
 
 def _remember(context: click.Context, _option: click.Parameter, path: Path | None) -> None:
@@ -73,9 +76,17 @@ def current_site() -> Iterator[Site]:
 
 
 @contextmanager
-def index_of(site: Site) -> Iterator[Index]:
-    from digestbot.index.index import Index
+def open_workers() -> Iterator[list[Worker]]:
+    """One for each core. None runs before it has work."""
     from digestbot.index.worker import Worker
 
-    with closing(Worker()) as worker:
-        yield Index(site, worker)
+    with ExitStack() as stack:
+        yield [stack.enter_context(closing(Worker())) for _ in range(min(os.cpu_count() or 1, _MOST_WORKERS))]
+
+
+@contextmanager
+def index_of(site: Site) -> Iterator[Index]:
+    from digestbot.index.index import Index
+
+    with open_workers() as workers:
+        yield Index(site, *workers)

@@ -1,35 +1,27 @@
 """The index as the rest of the bot sees it: catch up, and give the threads of a range or a message."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from contextlib import AbstractContextManager
-from datetime import timedelta
-from functools import partial
 
-from digestbot import clock
 from digestbot.index.analyst import FAMILIES_A_BATCH, Analyst, basis_of
-from digestbot.index.blame import each_or_failure
+from digestbot.index.backlog import parse_next
 from digestbot.index.codec import THREAD
-from digestbot.index.worker import JobFailedError, Worker
+from digestbot.index.worker import Worker
 from digestbot.model.news import News, StoredThread, ThreadNews
-from digestbot.model.remains import Remains
 from digestbot.store import families, lists, models, threads
 from digestbot.store.columns import chunks
-from digestbot.store.families import ParsedMessage
-from digestbot.store.forgotten import all_remains
-from digestbot.store.messages import StoredMessage, messages_after
-from digestbot.store.set_aside import put_aside
 from digestbot.store.site import MailingList, Site
-
-_LONGEST_PERIOD = timedelta(days=31)
 
 
 class Index:
     """Safe to use from several threads and processes: each step holds its list's lock."""
 
-    def __init__(self, site: Site, worker: Worker) -> None:
+    def __init__(self, site: Site, worker: Worker, *helpers: Worker) -> None:
+        """The `helpers` are started only to parse a long backlog."""
         self._site = site
         self._database = site.database
         self.worker = worker
+        self._workers = worker, *helpers
 
     def lists_with_work(self) -> list[MailingList]:
         with self._database.read() as db:
@@ -45,9 +37,7 @@ class Index:
         indexed = start.indexed
         while indexed < start.position:
             with self.lock(mailing_list):
-                reached = self._parse_next(mailing_list)
-            progress(reached - indexed)
-            indexed = reached
+                indexed = parse_next(self._site, self._workers, mailing_list.id, progress)
         return indexed
 
     def analyse_waiting(self, mailing_list: MailingList) -> None:
@@ -64,10 +54,9 @@ class Index:
             with self._database.read() as db:
                 reached = lists.progress(db, mailing_list.id)
             indexed = reached.indexed
-            while indexed < min(
-                upto, reached.position
-            ):  # `reindex` may have begun since the caller caught up
-                indexed = self._parse_next(mailing_list)
+            # `reindex` may have begun since the caller caught up.
+            while indexed < min(upto, reached.position):
+                indexed = parse_next(self._site, self._workers, mailing_list.id, lambda count: None)
             with self._database.read() as db:
                 family_of = families.news_in_range(db, mailing_list.id, after, upto)
             ids = {family for family in family_of.values() if family is not None}
@@ -108,36 +97,3 @@ class Index:
             if threads.stale_families(db, [family], basis_of(model, mailing_list.settings)):
                 return family, None
             return family, threads.load_threads(db, [family])[family]
-
-    def _parse_next(self, mailing_list: MailingList) -> int:
-        with self._database.read() as db:
-            progress = lists.progress(db, mailing_list.id)
-            batch = messages_after(db, mailing_list.id, progress.indexed)
-            parse = partial(self._parse, all_remains(db, mailing_list.id))
-        parsed, blamed, recently = [], {}, clock.now() - _LONGEST_PERIOD
-        for message, result in zip(batch, each_or_failure(parse, batch) if batch else (), strict=True):
-            if isinstance(result, JobFailedError):
-                blamed[message.number] = str(result)
-            else:
-                recent = not message.context and message.arrived > recently
-                parsed.append(ParsedMessage(message.number, recent, *result))
-        reached = batch[-1].position if batch else progress.position
-        with self._database.write(durable=False) as db:
-            lists.set_indexed(db, mailing_list.id, reached)
-            families.add_parsed(db, mailing_list.id, parsed)
-            put_aside(db, blamed)
-        return reached
-
-    def _parse(
-        self, forgotten: Sequence[Remains], batch: Sequence[StoredMessage]
-    ) -> list[tuple[bytes, frozenset[str]]]:
-        limits = self._site.config.limits
-        parsed: list[tuple[bytes, frozenset[str]]] = self.worker.call(
-            "digestbot.index.parsing:parse_batch",
-            [(message.raw, message.arrived) for message in batch],
-            limits,
-            self._site.secret_addresses,
-            forgotten,
-            seconds=limits.analysis_seconds,
-        )
-        return parsed

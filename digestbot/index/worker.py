@@ -11,6 +11,7 @@ from multiprocessing.connection import Connection, Pipe
 from typing import Any
 
 from digestbot.errors import DigestbotError
+from digestbot.tuning import tune_interpreter
 
 
 class JobFailedError(Exception):
@@ -29,6 +30,11 @@ class Worker:
         self._child: tuple[subprocess.Popen[bytes], Connection] | None = None
         self._last_used = 0.0
         self._closed = False
+
+    def prepare(self, module: str) -> None:
+        """Starts the process and has it load a module of jobs, without waiting for either."""
+        with self._busy:
+            self._running(module)
 
     def call(self, job: str, *arguments: object, seconds: float) -> Any:
         with self._busy:
@@ -73,14 +79,14 @@ class Worker:
         with self._busy:
             self._stop()
 
-    def _running(self) -> tuple[subprocess.Popen[bytes], Connection]:
+    def _running(self, *modules: str) -> tuple[subprocess.Popen[bytes], Connection]:
         if self._closed:
             raise WorkerUnavailableError("digestbot is stopping.")
         if not self._child or self._child[0].poll() is not None:
             ours, theirs = Pipe()
             with theirs:
                 process = subprocess.Popen(
-                    [sys.executable, "-P", "-m", __name__, str(theirs.fileno())],
+                    [sys.executable, "-P", "-m", __name__, str(theirs.fileno()), *modules],
                     pass_fds=[theirs.fileno()],
                     stdin=subprocess.DEVNULL,
                     stdout=subprocess.DEVNULL,
@@ -98,10 +104,13 @@ class Worker:
             process.wait()
 
 
-def _work(pipe: Connection) -> None:
+def _work(pipe: Connection, modules: list[str]) -> None:
     signal.signal(signal.SIGTERM, signal.SIG_IGN)
     signal.signal(signal.SIGHUP, signal.SIG_IGN)
     os.nice(5)
+    tune_interpreter()
+    for module in modules:
+        pkgutil.resolve_name(module)
     while True:
         job, arguments, seconds = pipe.recv()
         function = pkgutil.resolve_name(job)
@@ -120,6 +129,6 @@ def _work(pipe: Connection) -> None:
 
 if __name__ == "__main__":
     try:
-        _work(Connection(int(sys.argv[1])))
+        _work(Connection(int(sys.argv[1])), sys.argv[2:])
     except (EOFError, ConnectionError):
         sys.exit()

@@ -35,30 +35,39 @@ class _PartsOnly(MailParser):  # type: ignore[misc]
         return self
 
 
-def _parts_of(raw: bytes, fields: Fields, limits: Limits) -> Message:
-    head = b"".join(
+def _content_fields(fields: Fields) -> bytes:
+    return b"".join(
         b"%s: %s\n" % (name.encode(), fields.get(name)) for name in _CONTENT_FIELDS if name in fields
     )
-    entity = head + b"\n" + raw[fields.body_start :]
+
+
+def _parts_of(raw: bytes, fields: Fields, limits: Limits) -> Message:
+    head, body = _content_fields(fields), raw[fields.body_start :]
     if not head:
-        entity = _with_lost_header(entity[1:])
-        check_message(entity, limits)
+        head, body = _with_lost_header(body)
+        if head:
+            check_message(head + b"\n" + body, limits)
     try:
-        message: Message = _PartsOnly.from_bytes(entity).message
+        message: Message = _PartsOnly.from_bytes(head + b"\n").message
+        if message.get_content_maintype() in ("multipart", "message"):
+            message = _PartsOnly.from_bytes(head + b"\n" + body).message
+        else:  # the parser would cut the text into lines, only to join them again
+            message.set_payload(body)
     except MailParserRecursionError:
         raise past_limit("mime_depth", "The message's MIME parts nest too deep", limits) from None
     return message
 
 
-def _with_lost_header(body: bytes) -> bytes:
+def _with_lost_header(body: bytes) -> tuple[bytes, bytes]:
     """Pipermail once dropped the MIME fields and kept the body as it was. Majordomo pushed them into it."""
     if multipart := _BARE_MULTIPART.match(body):
-        return b'Content-Type: multipart/mixed; boundary="%s"\n\n%s' % (multipart[1], body)
+        return b'Content-Type: multipart/mixed; boundary="%s"\n' % multipart[1], body
     if fragment := _END_OF_HEADER.match(body):
-        return body[fragment.end() :]
+        lost = Fields(body, fragment.end())
+        return _content_fields(lost), body[lost.body_start :]
     if len(_SOFT_BREAK.findall(body)) > 1 and body.isascii() and not _UNENCODED_EQUALS.search(body):
-        return b"Content-Transfer-Encoding: quoted-printable\n\n" + body
-    return b"\n" + body
+        return b"Content-Transfer-Encoding: quoted-printable\n", body
+    return b"", body
 
 
 def body_of(raw: bytes, fields: Fields, limits: Limits) -> str:

@@ -18,20 +18,23 @@ def past_limit(name: str, what: str, limits: Limits) -> DigestbotError:
     )
 
 
-def check_message(raw: bytes, limits: Limits) -> None:
-    """Each MIME part counts, whether it holds text or other parts. The message's own parts have depth 1."""
+def check_message(raw: bytes, limits: Limits) -> Fields:
+    """Gives the message's header, which it has had to read.
+
+    Each MIME part counts, whether it holds text or other parts. The message's own parts have depth 1.
+    """
     if len(raw) > limits.message_bytes:
         raise past_limit("message_bytes", "The message has too many bytes", limits)
-    multiparts: dict[
-        bytes, tuple[int, bytes]
-    ] = {}  # each open boundary, with its parts' depth and default type
+    # Each open boundary, with its parts' depth and default type.
+    multiparts: dict[bytes, tuple[int, bytes]] = {}
+    header = Fields(raw)
     start, depth, default, parts = 0, 0, b"", 0
     while True:
         if depth > limits.mime_depth:
             raise past_limit("mime_depth", "The message's MIME parts nest too deep", limits)
         if parts > limits.mime_parts:
             raise past_limit("mime_parts", "The message has too many MIME parts", limits)
-        fields = Fields(raw, start)
+        fields = Fields(raw, start) if parts else header
         if fields.size > limits.header_bytes:
             raise past_limit("header_bytes", "The message's header has too many bytes", limits)
         content_type = fields.get("content-type") or default
@@ -48,7 +51,7 @@ def check_message(raw: bytes, limits: Limits) -> None:
         # A boundary may hold a colon, and then its line reads like a field: so look from the part's start.
         found = _next_part(raw, max(start - 1, 0), multiparts)
         if found is None:
-            return
+            return header
         start, depth, default = found
 
 

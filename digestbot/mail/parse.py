@@ -24,8 +24,7 @@ _QUOTED_SUBJECT = re.compile(r"^[> \t]*+(?:Subject|Asunto|Betreff): (.+)", re.M)
 
 def parse(raw: bytes, limits: Limits, arrived: datetime | None = None) -> Mail:
     """`arrived` stands in for a missing or absurd Date. Raises `DigestbotError` past a limit."""
-    check_message(raw, limits)
-    fields = Fields(raw)
+    fields = check_message(raw, limits)
     if not fields.count_usual():
         raise DigestbotError("This is not a mail message: it has no From, Date or Subject above its text.")
     body = body_of(raw, fields, limits)

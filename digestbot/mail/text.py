@@ -3,8 +3,6 @@
 import re
 import unicodedata
 
-from bs4.dammit import UnicodeDammit
-
 # Mailers name a character set and write its superset; browsers read these names the same way.
 _SUPERSETS = {
     "iso-8859-1": "windows-1252", "latin1": "windows-1252", "iso-8859-9": "windows-1254", "gb2312": "gb18030",
@@ -25,6 +23,8 @@ _UNSAFE = re.compile(
 def to_text(data: bytes, *charsets: str) -> str:
     if not data:
         return ""
+    from bs4.dammit import UnicodeDammit  # slow to load, and most headers are ASCII
+
     names = [name.lower() for name in charsets if re.fullmatch(r"[\w.:-]{1,40}", name)]
     declared = [_SUPERSETS.get(name, name) for name in names]
     return UnicodeDammit(data, [*declared, "utf-8", "windows-1252", "latin-1"]).unicode_markup or ""

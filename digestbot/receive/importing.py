@@ -5,14 +5,15 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 
 from digestbot.errors import DigestbotError
-from digestbot.mail.dates import sent_at
+from digestbot.mail.dates import date_of
 from digestbot.mail.limits import check_message
+from digestbot.receive.routing import is_own
 from digestbot.store.messages import Arrival, add_messages
 from digestbot.store.site import MailingList, Site
 
 # Small enough that mail by SMTP never waits long for the store.
-_BATCH_MESSAGES = 200
-_BATCH_BYTES = 2 * 1024 * 1024
+_BATCH_MESSAGES = 100
+_BATCH_BYTES = 1024 * 1024
 _CLOCK_SKEW = timedelta(days=1)
 
 
@@ -21,6 +22,7 @@ class Imported:
     stored: int = 0
     repeats: int = 0
     refused: int = 0
+    own: int = 0  # a digest that went to the list is no post
 
 
 class Importer:
@@ -37,12 +39,15 @@ class Importer:
         try:
             for ordinal, raw in enumerate(messages, 1):
                 try:
-                    check_message(raw, self._site.config.limits)
+                    fields = check_message(raw, self._site.config.limits)
                 except DigestbotError as error:
                     self.counts.refused += 1
                     complain(f"message {ordinal}: {error}")
                     continue
-                self._batch.append(self._arrival(raw))
+                if is_own(fields, self._site.config):
+                    self.counts.own += 1
+                    continue
+                self._batch.append(self._arrival(raw, date_of(raw, fields)))
                 size += len(raw)
                 if len(self._batch) >= _BATCH_MESSAGES or size >= _BATCH_BYTES:
                     self._flush()
@@ -50,8 +55,7 @@ class Importer:
         finally:
             self._flush()
 
-    def _arrival(self, raw: bytes) -> Arrival:
-        date = sent_at(raw)
+    def _arrival(self, raw: bytes, date: datetime | None) -> Arrival:
         if date and self._now - self._list.settings.schedule.length <= date <= self._now + _CLOCK_SKEW:
             return Arrival(raw)
         return Arrival(raw, context=True, arrived=date and min(date, self._now))

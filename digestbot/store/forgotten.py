@@ -27,10 +27,6 @@ def add_forgotten(db: Connection, list_id: int, fingerprint: str, remains: Remai
     )
 
 
-def any_forgotten(db: Connection, list_id: int) -> bool:
-    return db.scalar(select(forgotten.c.list_id).where(forgotten.c.list_id == list_id).limit(1)) is not None
-
-
 def blocked(db: Connection, list_id: int, fingerprints: Collection[str]) -> set[str]:
     query = select(forgotten.c.fingerprint).where(forgotten.c.list_id == list_id)
     return set(db.scalars(query.where(forgotten.c.fingerprint.in_(fingerprints))))

@@ -14,6 +14,8 @@ from sqlalchemy import (
     Table,
     Text,
     UniqueConstraint,
+    bindparam,
+    exists,
     func,
     insert,
     select,
@@ -22,7 +24,7 @@ from sqlalchemy import (
 
 from digestbot.mail.identity import content_key
 from digestbot.store.columns import Id, Moment, metadata
-from digestbot.store.forgotten import any_forgotten, blocked
+from digestbot.store.forgotten import blocked, forgotten
 from digestbot.store.lists import lists
 
 messages = Table(
@@ -42,7 +44,20 @@ messages = Table(
     sqlite_autoincrement=True,
 )
 
-_BATCH_BYTES = 4 * 1024 * 1024
+_BATCH_BYTES = 8 * 1024 * 1024
+
+# A sender waits for these, and to build a statement takes longer than to run it.
+_THE_LIST = lists.c.id == bindparam("list")
+_LOCK_LIST = (
+    select(lists.c.position, exists().where(forgotten.c.list_id == lists.c.id))
+    .where(_THE_LIST)
+    .with_for_update(key_share=True)
+)
+_STORED_KEYS = select(messages.c.key).where(
+    messages.c.list_id == bindparam("list"), messages.c.key.in_(bindparam("keys", expanding=True))
+)
+_ADD = insert(messages)
+_MOVE_ON = update(lists).where(_THE_LIST).values(position=bindparam("last"))
 
 
 @dataclass(frozen=True, slots=True)
@@ -66,14 +81,11 @@ def add_messages(db: Connection, list_id: int, arrivals: Sequence[Arrival], now:
 
     The list's row stays locked until the commit, so positions become visible in order.
     """
-    this_list = lists.c.id == list_id
-    last = db.execute(select(lists.c.position).where(this_list).with_for_update(key_share=True)).scalar_one()
+    last, any_forgotten = db.execute(_LOCK_LIST, {"list": list_id}).one()
     fresh = {content_key(arrival.raw): arrival for arrival in arrivals}
-    for key in db.scalars(
-        select(messages.c.key).where(messages.c.list_id == list_id, messages.c.key.in_(fresh))
-    ):
+    for key in db.scalars(_STORED_KEYS, {"list": list_id, "keys": list(fresh)}).all():
         del fresh[key]
-    if any_forgotten(db, list_id):
+    if any_forgotten:
         from digestbot.mail.traces import fingerprint  # most stores never need it, and it is slow to load
 
         marks = {key: fingerprint(arrival.raw) for key, arrival in fresh.items()}
@@ -82,6 +94,7 @@ def add_messages(db: Connection, list_id: int, arrivals: Sequence[Arrival], now:
     if fresh:
         rows = [
             {
+                "list_id": list_id,
                 "position": position,
                 "key": key,
                 "arrived": arrival.arrived or now,
@@ -90,8 +103,8 @@ def add_messages(db: Connection, list_id: int, arrivals: Sequence[Arrival], now:
             }
             for position, (key, arrival) in enumerate(fresh.items(), last + 1)
         ]
-        db.execute(insert(messages).values(list_id=list_id), rows)
-        db.execute(update(lists).where(this_list).values(position=last + len(rows)))
+        db.execute(_ADD, rows)
+        db.execute(_MOVE_ON, {"list": list_id, "last": last + len(rows)})
     return len(fresh)
 
 

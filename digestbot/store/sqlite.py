@@ -4,13 +4,17 @@ import fcntl
 import os
 import sqlite3
 import threading
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 from sqlalchemy import Connection, QueuePool, create_engine, text
+from sqlalchemy.exc import OperationalError
 
 _BUSY_SECONDS = 60
+_POLL_SECONDS = 0.0002
+_PATIENCE = f"PRAGMA busy_timeout = {_BUSY_SECONDS * 1000}"
 
 
 class SqliteDatabase:
@@ -26,7 +30,12 @@ class SqliteDatabase:
         self._writing = threading.Lock()
         # Errors are logged, and parameters hold people's mail.
         self._engine = create_engine(
-            "sqlite://", creator=self._connect, poolclass=QueuePool, max_overflow=-1, hide_parameters=True
+            "sqlite://",
+            creator=self._connect,
+            poolclass=QueuePool,
+            pool_use_lifo=True,
+            max_overflow=-1,
+            hide_parameters=True,
         )
 
     def close(self) -> None:
@@ -36,17 +45,16 @@ class SqliteDatabase:
     @contextmanager
     def read(self) -> Iterator[Connection]:
         with self._engine.connect() as db:
-            db.exec_driver_sql("BEGIN")
+            _driver(db).execute("BEGIN")
             yield db
 
     @contextmanager
     def write(self, *, durable: bool = True) -> Iterator[Connection]:
-        # Threads queue here, since SQLite's own wait for its lock sleeps and polls.
+        # Threads queue here, and only processes poll.
         with self._writing:
             self._follow_the_file()
             with self._engine.begin() as db:
-                db.exec_driver_sql(f"PRAGMA synchronous = {'FULL' if durable else 'NORMAL'}")
-                db.exec_driver_sql("BEGIN IMMEDIATE")
+                _begin_writing(_driver(db), "FULL" if durable else "NORMAL")
                 yield db
 
     @contextmanager
@@ -106,6 +114,29 @@ class SqliteDatabase:
     def _lock_file(self, name: str) -> int:
         # Readable by all, so that a file which root has made does not lock the owner out.
         return os.open(self._locks / name, os.O_CREAT | os.O_RDONLY, 0o644)
+
+
+def _driver(db: Connection) -> sqlite3.Connection:
+    connection = db.connection.dbapi_connection
+    assert isinstance(connection, sqlite3.Connection)
+    return connection
+
+
+def _begin_writing(connection: sqlite3.Connection, synchronous: str) -> None:
+    """SQLite's own wait sleeps for up to 100 ms at a time, and so misses the gaps that an import leaves."""
+    begin = f"PRAGMA busy_timeout = 0; PRAGMA synchronous = {synchronous}; BEGIN IMMEDIATE; {_PATIENCE}"
+    start = time.monotonic()
+    while True:
+        try:
+            connection.executescript(begin)
+        except sqlite3.Error as error:
+            waited = time.monotonic() - start
+            if not error.sqlite_errorname.startswith("SQLITE_BUSY") or waited > _BUSY_SECONDS:
+                connection.execute(_PATIENCE)
+                raise OperationalError(None, None, error) from None
+            time.sleep(max(_POLL_SECONDS, waited / 100))
+        else:
+            return
 
 
 def _exclusive(descriptor: int, wait: bool) -> bool:
