@@ -1,0 +1,24 @@
+"""What a thread of 3,000 messages costs beside one of 300, with each method."""
+
+from collections.abc import Iterator
+
+from benchmarks.speed.bench import DIGESTBOT, Bench
+from benchmarks.speed.inputs import one_thread, write_mbox
+from benchmarks.speed.measuring import run
+from benchmarks.speed.results import Growth
+from digestbot.model.summary import Method
+
+_AT_MOST = 15
+
+
+def measure(bench: Bench) -> Iterator[Growth]:
+    """Starting the program would flatter the ratio, so the cost of a thread of 10 is taken off both."""
+    sizes = 10, bench.scaled(300), bench.scaled(3000)
+    files = [write_mbox(bench.folder / f"{size}.mbox", one_thread(bench.data, size)) for size in sizes]
+    for method in Method:
+        start, *costs = (run(*DIGESTBOT, "summarize", "--method", method, f, cwd=bench.folder) for f in files)
+        work = f"`{method}` on a thread of {sizes[1]:,} and {sizes[2]:,}, beyond start-up"
+        seconds = (cost.seconds - start.seconds for cost in costs)
+        megabytes = (cost.megabytes - start.megabytes for cost in costs)
+        yield Growth(f"{work}: time", *seconds, " s", _AT_MOST)
+        yield Growth(f"{work}: memory", *megabytes, " MB", _AT_MOST)
