@@ -1,8 +1,8 @@
 """The digest for an announcement list. It has a position like a reader's, and no token."""
 
 from datetime import datetime
+from typing import TYPE_CHECKING
 
-from digestbot.digest.compose import Composer
 from digestbot.model.letter import Letter
 from digestbot.model.reader import Length
 from digestbot.render import headers
@@ -12,6 +12,9 @@ from digestbot.store.lists import list_state, update_list
 from digestbot.store.messages import position_before
 from digestbot.store.outbox import enqueue
 from digestbot.store.site import MailingList, Site
+
+if TYPE_CHECKING:
+    from digestbot.digest.compose import Composer  # it loads numpy, which `status` does not need
 
 
 def announcement_due(site: Site, mailing_list: MailingList, now: datetime) -> bool:
@@ -33,7 +36,7 @@ def is_withheld(mailing_list: MailingList) -> bool:
     return bool(settings.announce_to) and settings.public and not mailing_list.public
 
 
-def announce(composer: Composer) -> int:
+def announce(composer: "Composer") -> int:
     """Gives the number of digests made. The caller holds the list's digest lock."""
     site, mailing_list, now = composer.site, composer.mailing_list, composer.now
     config, settings = site.config, mailing_list.settings

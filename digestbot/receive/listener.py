@@ -16,7 +16,6 @@ from digestbot.config.listen import ListenSettings
 from digestbot.config.lists import ListSettings
 from digestbot.config.values import Endpoint
 from digestbot.errors import DigestbotError
-from digestbot.mail.fields import Fields
 from digestbot.mail.limits import check_message
 from digestbot.receive.intake import Delivery, GroupCommit
 from digestbot.receive.protocol import LmtpSession, SmtpSession
@@ -122,14 +121,14 @@ class Listener:
                 f"552 5.3.4 The message is larger than the limit of {site.config.limits.message_bytes} bytes"
             )
         try:
-            check_message(raw, site.config.limits)
+            fields = check_message(raw, site.config.limits)
         except DigestbotError as error:
             return f"552 5.3.4 {error}"
         sender = one_line(session.envelope.mail_from or "").strip("<>")
         delivery = Delivery(raw)
         for recipient in dict.fromkeys(session.envelope.rcpt_tos):
             mailing_list = list_at(site, recipient)
-            if mailing_list and sender and is_post(Fields(raw), site.config, mailing_list.settings):
+            if mailing_list and sender and is_post(fields, site.config, mailing_list.settings):
                 if refusal := await _refusal_if_unsigned(raw, mailing_list.settings):
                     return refusal
                 delivery.list_ids.append(mailing_list.id)

@@ -7,6 +7,7 @@ from typing import AnyStr
 
 from aiosmtpd.lmtp import LMTP
 from aiosmtpd.smtp import SMTP, syntax
+from cachetools import LRUCache, cached
 
 _END = b"\r\n.\r\n"
 # smtplib doubles a dot after a bare LF too.
@@ -22,6 +23,11 @@ class SmtpSession(SMTP):
     def connection_lost(self, error: Exception | None) -> None:
         self.on_end(self)
         super().connection_lost(error)
+
+    @cached(LRUCache(256), key=lambda self, arg: arg)
+    def _getaddr(self, arg: str) -> tuple[str | None, str | None]:
+        """A list's posts share their envelope, and to parse it costs more than to store the post."""
+        return super()._getaddr(arg)
 
     async def push(self, status: AnyStr) -> None:
         """Gives aiosmtpd's own replies the enhanced status code that the greeting promises."""
