@@ -107,9 +107,10 @@ def soak(folder, kills, seed=1, connections=20, postgresql=None):
             clients = [pool.submit(load.run, connection) for connection in range(connections)]
             try:
                 for kill, victim in zip(range(1, kills + 1), itertools.cycle(bots)):
-                    for bot in bots:
-                        bot.travel(days=1)
-                    time.sleep(chance.uniform(0, 7 / len(bots)))
+                    _next_day(bots)
+                    if kill % 3 == 1:  # however slow the machine is, these kills fall among the sending
+                        _await_sending(relay, bots)
+                    time.sleep(chance.uniform(0, (1 if kill % 3 == 1 else 5) / len(bots)))
                     victim.stop(signal.SIGKILL)
                     if postgresql and kill % max(1, kills // 10) == 0:
                         for bot in filter(lambda bot: bot.process, bots):
@@ -142,6 +143,22 @@ def soak(folder, kills, seed=1, connections=20, postgresql=None):
     return figures, faults
 
 
+def _next_day(bots):
+    for bot in bots:
+        bot.travel(days=1)
+
+
+def _await_sending(relay, bots):
+    before = relay.troubles.total()
+    for turn in range(1, 6000):
+        if relay.troubles.total() > before:
+            return
+        time.sleep(0.05)
+        if turn % 40 == 0:  # today's digests may have found no news
+            _next_day(bots)
+    raise TimeoutError("no digest came")
+
+
 def _bots(folder, relay, postgresql):
     database = postgresql and postgresql.new_database()
     bots = []
@@ -150,6 +167,7 @@ def _bots(folder, relay, postgresql):
         bot = Bot(folder / str(number), relay)
         bot.configure(
             database=database,
+            tick_seconds=0.5,
             relay={"url": f"smtp://127.0.0.1:{relay.port}", "retry_seconds": 0.05, "give_up_days": 10_000},
             lists=[DEV | {"schedule": "daily 08:00", "thresholds": THRESHOLDS}],
         )
