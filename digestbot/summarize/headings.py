@@ -21,7 +21,7 @@ CLEARLY_BETTER = 2.0
 
 
 def headings(vectors: ThreadVectors, groups: Sequence[list[int]], earlier: Sequence[str]) -> list[str]:
-    """One for each group of posts, no two alike. `earlier` holds the headings that they had, or ""."""
+    """One for each group of posts, no two alike, or "" if nothing fits. `earlier` holds their last ones."""
     thread, tree = vectors.thread, vectors.tree
     if len(groups) == 1 and tree.root in groups[0]:
         return [thread.subject]
@@ -45,13 +45,24 @@ def headings(vectors: ThreadVectors, groups: Sequence[list[int]], earlier: Seque
             term: (count - 0.7) * math.sqrt(count / in_thread[term] * vectors.idf[vectors.columns[term]])
             for term, count in in_topic.items()
         }
+        # A heading needs a term that is much commoner in its topic than in the thread.
+        expected = len(posts) / len(thread.posts)
+        marks = {
+            term
+            for term, count in in_topic.items()
+            if count > 1 and count / in_thread[term] >= min(2 * expected, (1 + expected) / 2)
+        } - subject_terms(thread.subject, thread.language)
         for phrase in _best_phrases(posts, salience, thread.language, earlier[number]):
-            if people.isdisjoint(phrase.terms) and not _is_taken(phrase, taken):
+            if (
+                marks.intersection(phrase.terms)
+                and people.isdisjoint(phrase.terms)
+                and not _is_taken(phrase, taken)
+            ):
                 found[number] = _titled(phrase.text)
                 for term in phrase.terms:
                     taken[term].append(frozenset(phrase.terms))
                 break
-    return _numbered([title or thread.subject for title in found])
+    return found
 
 
 def _subjects(vectors: ThreadVectors, groups: Sequence[list[int]]) -> list[str]:
@@ -118,13 +129,3 @@ def _titled(phrase: str) -> str:
     """With a capital, unless it starts with a name from code."""
     first = phrase.split()[0]
     return phrase[0].upper() + phrase[1:] if first.islower() and first.replace("-", "").isalpha() else phrase
-
-
-def _numbered(titles: list[str]) -> list[str]:
-    """Topics without a usable phrase all fall back on the subject, and are told apart by a number."""
-    seen: Counter[str] = Counter()
-    numbered = []
-    for title in titles:
-        seen[title] += 1
-        numbered.append(title if seen[title] == 1 else f"{title} ({seen[title]})")
-    return numbered

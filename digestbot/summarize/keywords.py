@@ -14,7 +14,8 @@ SPELLINGS = 3
 
 def keywords(vectors: ThreadVectors, members: Sequence[int], count: int) -> tuple[str, ...]:
     sentences = [sentence for post in members for sentence in vectors.thread.posts[post].sentences]
-    used = Counter(term for sentence in sentences for term in sentence.terms)
+    # A bare number says nothing, and may be a piece of a longer one.
+    used = Counter(term for sentence in sentences for term in sentence.terms if not term.isdigit())
     terms = list(used)
     weights = np.fromiter(used.values(), float) * vectors.idf[[vectors.columns[term] for term in terms]]
     spellings: dict[str, list[str]] = {terms[i]: [] for i in np.argsort(-weights, kind="stable")[:count]}

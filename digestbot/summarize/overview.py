@@ -90,10 +90,18 @@ def select_sentences(
             indices.update(_opening(post, thresholds.overview_root_words))
         if post.sentences and (number in core or not quoted[post.id]):
             answers = [passage for passage in passages[number] if passage.quoted in quoted[post.parent]]
-            fallback = 0 if number in core else len(post.sentences) - 1
-            indices.add(max(answers, key=lambda passage: passage.words).first if answers else fallback)
+            telling = _telling(post)
+            start = max(answers, key=lambda passage: passage.words).first if answers else 0
+            first = next((index for index in telling if index >= start), start)
+            indices.add(first if answers or number in core else telling[-1])
         places += [Place(post.id, index) for index in sorted(indices)]
     return tuple(places)
+
+
+def _telling(post: Post) -> Sequence[int]:
+    """The sentences that say more than "Thanks, everyone", or all if there are none."""
+    everything = range(len(post.sentences))
+    return [index for index in everything if len(post.sentences[index].terms) > 1] or everything
 
 
 def _opening(post: Post, words: int) -> range:

@@ -45,7 +45,8 @@ _VAGUE = frozenset(
     particular certain couple matter opinion question answer sorry wrote better best worse worst huge big
     similar given following previous happy fine bad wrong various foo bar baz suggestion terms use uses used
     using making getting works needs need means looks says saying thinking work favor favour regarding
-    concerning including according number majority""".split()  # noqa: SIM905
+    concerning including according number majority general common compelling original simple obvious
+    interesting important useful entire whole proposal proposals""".split()  # noqa: SIM905
 )
 _BEFORE_A_VERB = frozenset({"i", "we", "you", "they", "he", "she", "it", "who", "to", "not", "just", "also"})
 _BEFORE_A_PARTICIPLE = frozenset(

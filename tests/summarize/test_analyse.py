@@ -29,11 +29,9 @@ def test_any_thread_gets_sound_topics_and_a_score_for_each_sentence_as_it_grows(
     placed = [message_id for topic in analysis.topics for message_id in topic.message_ids]
     assert 0 < len(placed) == len(set(placed))
     assert set(placed) == set(posts) if method is Method.AUTO else set(placed) <= set(posts)
-    assert (
-        len({t.id for t in analysis.topics})
-        == len({t.heading for t in analysis.topics})
-        == len(analysis.topics)
-    )
+    assert len({topic.id for topic in analysis.topics}) == len(analysis.topics)
+    titles = [topic.heading for topic in analysis.topics if topic.heading]
+    assert len(titles) == len(set(titles))
     for topic in analysis.topics:
         assert all(place.message_id in topic.message_ids for place in topic.overview)
         assert all(place.index < len(posts[place.message_id].sentences) for place in topic.overview)

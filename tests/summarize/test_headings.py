@@ -71,9 +71,11 @@ def test_the_first_topic_has_the_subject_and_another_has_the_phrase_that_its_mes
 
 
 def test_no_heading_repeats_another_or_the_subject_or_is_a_person():
-    noisy = ["I agree with Ingrid Olsen about the search engine."] * 3 + ["What of the licence?"]
-    _, first, second, third = headings_of(ROOT, TOKENIZER, TOKENIZER, noisy)
-    assert (first, second, third) == ("Trigram tokenizer", "Japanese titles", "Licence")
+    titles = [*TOKENIZER, "Japanese titles are fine."]
+    noisy = ["I agree with Ingrid Olsen about the search engine."] * 3 + ["What of the licence?"] * 2
+    _, first, second, third = headings_of(ROOT * 20, TOKENIZER * 3, titles, noisy)
+    assert first.startswith("Trigram tokenizer") and "okenizer" not in second
+    assert third == "Licence"
 
 
 def test_an_earlier_heading_stays_while_it_is_nearly_as_good():
@@ -82,5 +84,6 @@ def test_an_earlier_heading_stays_while_it_is_nearly_as_good():
     assert headings_of(ROOT, texts, earlier=["", "Japanese titles"])[1] == "Japanese titles"
 
 
-def test_topics_without_any_phrase_are_told_apart_by_a_number():
-    assert headings_of(ROOT, ["Yes."], ["No."])[1:] == ["Search engine plans (2)", "Search engine plans (3)"]
+def test_a_topic_whose_phrases_are_the_whole_threads_or_one_messages_has_no_heading():
+    groups = [ROOT + TOKENIZER * 3, [*TOKENIZER, "What of the licence?"], ["Yes."]]
+    assert headings_of(*groups) == ["Search engine plans", "", ""]

@@ -48,6 +48,17 @@ def test_only_the_quote_above_the_longest_response_counts_and_only_if_that_is_lo
     assert overview(made, {0, 1}, set(), overview_response_words=3) == ["A0", "B0"]
 
 
+def test_a_sentence_of_one_term_is_passed_over_for_the_next():
+    made = thread(post("a", None, "A0"), post("b", "a", "Wait", "kettle leaks", "lid rusts", "Bye"))
+    assert overview(made, {1}, set()) == ["kettle leaks"]
+    assert overview(made, set(), {1}) == ["lid rusts"]
+
+
+def test_a_piece_of_a_number_is_no_keyword():
+    (made,) = threads_of([raw_mail("a@example.org", "Sizes", "We sold 9,000 kettles, then 12,000 more.")])
+    assert keywords(vectorize(made, Corpus()), [0], 6) == ("sold", "kettles")
+
+
 def test_a_message_with_more_than_two_replies_in_the_cluster_is_auxiliary():
     tree = reply_tree(shaped(None, 0, 1, 1, 1))
     assert auxiliary_set(tree, [0, 1, 2, 3, 4], {0}, Thresholds()) == {1}
