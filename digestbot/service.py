@@ -157,9 +157,14 @@ class Service:
     def _digests(self) -> None:
         site, index = self.site, self.index
         for mailing_list in index.lists_with_work():
-            with self._surviving(f"indexing {mailing_list.settings.address}"):
-                index.catch_up(mailing_list)
-                index.analyse_waiting(mailing_list)
+            # Processes that share a store divide the lists among them.
+            with (
+                self._surviving(f"indexing {mailing_list.settings.address}"),
+                site.database.lock(f"tick-{mailing_list.id}", wait=False) as held,
+            ):
+                if held:
+                    index.catch_up(mailing_list)
+                    index.analyse_waiting(mailing_list)
         due = {one.id for one in lists_due(site, clock.now())}
         for one in site.lists.values():
             with self._surviving(f"the digest of {one.settings.address}"):

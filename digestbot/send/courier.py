@@ -3,7 +3,9 @@
 import logging
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from dataclasses import dataclass
 from datetime import timedelta
 from itertools import chain
@@ -22,6 +24,7 @@ log = logging.getLogger(__name__)
 _LONGEST_WAIT = timedelta(hours=1)
 _RECORD_RETRY_SECONDS = 0.5
 _RECORD_TRIES_OF_A_COMMAND = 20
+_SIGNING_THREADS = 2
 
 
 @dataclass
@@ -48,14 +51,17 @@ class Courier:
         """Sends what is due, or with `early` all. If another process is sending, it returns or `wait`s."""
         outcome = Outcome()
         with self._database.lock("outbox", wait=wait) as held:
-            letters = self._letters(early) if held else iter(())
-            if not (first := next(letters, None)):
+            batches = self._due(early)
+            if not held or self._stop.is_set() or not (first := next(batches, None)):
                 return outcome
             try:
                 sign = signer_for(self._site.config)
-                with open_transport(self._site.config) as transport:
-                    for queued in chain([first], letters):
-                        if not self._send(transport, queued, sign(queued.letter.as_bytes()), outcome):
+                with (
+                    open_transport(self._site.config) as transport,
+                    closing(self._written(chain([first], batches), sign)) as letters,
+                ):
+                    for queued, message in self._paced(letters):
+                        if not self._send(transport, queued, message, outcome):
                             break
                         progress(1)
             except DigestbotError as error:  # the relay, or the DKIM key
@@ -67,10 +73,21 @@ class Courier:
                 outbox.drop_unused_bodies(db)
         return outcome
 
-    def _letters(self, early: bool) -> Iterator[Queued]:
-        """The letters to send, no faster than the rate allows."""
+    def _written(
+        self, batches: Iterable[list[Queued]], sign: Callable[[bytes], bytes]
+    ) -> Generator[tuple[Queued, bytes], None, None]:
+        """RSA takes longer than sending, and leaves the interpreter free, so other threads sign ahead."""
+        with ThreadPoolExecutor(_SIGNING_THREADS, "dkim") as pool:
+            for batch in batches:
+                messages = (queued.letter.as_bytes() for queued in batch)
+                yield from zip(
+                    batch, pool.map(sign, messages) if self._site.config.dkim else messages, strict=True
+                )
+
+    def _paced(self, letters: Iterable[tuple[Queued, bytes]]) -> Iterator[tuple[Queued, bytes]]:
+        """The letters that still wait, no faster than the rate allows."""
         next_turn = 0.0
-        for queued in self._due(early):
+        for queued, message in letters:
             if self._stop.wait(max(0.0, next_turn - time.monotonic())):
                 return
             with self._database.read() as db:
@@ -78,11 +95,11 @@ class Courier:
                     continue
             if self._relay.rate:
                 next_turn = time.monotonic() + 1 / self._relay.rate
-            yield queued
+            yield queued, message
         if self._relay.rate:  # the next flush may be another process's
             self._stop.wait(max(0.0, next_turn - time.monotonic()))
 
-    def _due(self, early: bool) -> Iterator[Queued]:
+    def _due(self, early: bool) -> Iterator[list[Queued]]:
         """Notices go first, so that a confirmation does not wait for thousands of digests."""
         reached = {False: 0, True: 0}
         while True:
@@ -96,7 +113,7 @@ class Courier:
                         batch += found
             if not batch:
                 return
-            yield from batch
+            yield batch
 
     def _send(self, transport: Transport, queued: Queued, message: bytes, outcome: Outcome) -> bool:
         """Whether to go on. After a failure of the store, the outbox's lock may be lost."""

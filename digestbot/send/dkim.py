@@ -1,15 +1,18 @@
 """Signs outgoing mail (RFC 6376), and says what the admin must publish for the signature to count."""
 
 import base64
+import hashlib
 import os
+import re
+import time
+from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-import dkim
 from cryptography.exceptions import UnsupportedAlgorithm
-from cryptography.hazmat.primitives import serialization
-from cryptography.hazmat.primitives.asymmetric import rsa
+from cryptography.hazmat.primitives import hashes, serialization
+from cryptography.hazmat.primitives.asymmetric import padding, rsa
 
 from digestbot.config.dkim import DkimSettings
 from digestbot.config.settings import Config
@@ -24,6 +27,8 @@ _SIGNED = (
     "list-id", "list-post", "list-owner", "list-help", "list-subscribe", "list-unsubscribe",
     "list-unsubscribe-post",
 )  # fmt: skip
+_FIELD_END = re.compile(rb"\r\n(?![ \t])")
+_SIGNATURE_LINE = 72
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,18 +58,34 @@ def signer_for(config: Config) -> Callable[[bytes], bytes]:
     """A function from a mail to the mail as it is sent. Raises DigestbotError if the key is unusable."""
     if not config.dkim:
         return lambda message: message
-    key = _pem(_private_key(config.dkim))
-    selector, domain = config.dkim.selector.encode(), _signing_domain(config).encode()
-    names = [name.encode() for name in _SIGNED]
+    key = _private_key(config.dkim)
+    names = "\r\n :".join(":".join(_SIGNED[start : start + 6]) for start in range(0, len(_SIGNED), 6))
+    tags = f"v=1; a=rsa-sha256; c=relaxed/simple;\r\n d={_signing_domain(config)}; s={config.dkim.selector};"
+    return lambda message: _signature(message, key, f"{tags}\r\n h={names};") + message
 
-    def signed(message: bytes) -> bytes:
-        forms = (b"relaxed", b"relaxed")
-        return (
-            bytes(dkim.sign(message, selector, domain, key, canonicalize=forms, include_headers=names))
-            + message
-        )
 
-    return signed
+def _signature(message: bytes, key: rsa.RSAPrivateKey, tags: str) -> bytes:
+    """The header for a message with CRLF line ends. dkimpy does RSA in Python, which takes far longer."""
+    head, _, body = message.partition(b"\r\n\r\n")
+    end = len(body)
+    while body.endswith(b"\r\n", 0, end):
+        end -= 2
+    body_hash = base64.b64encode(hashlib.sha256(body[:end] + b"\r\n").digest()).decode()
+    header = f"DKIM-Signature: {tags} t={int(time.time())};\r\n bh={body_hash};\r\n b=".encode()
+    fields = defaultdict(list)
+    for field in map(_relaxed, _FIELD_END.split(head)):
+        fields[field.partition(b":")[0].decode("latin-1")].append(field)
+    signed = [fields[name].pop() for name in _SIGNED if fields[name]]  # of several, the lowest comes first
+    data = b"\r\n".join([*signed, _relaxed(header)])
+    value = base64.b64encode(key.sign(data, padding.PKCS1v15(), hashes.SHA256()))
+    lines = (value[start : start + _SIGNATURE_LINE] for start in range(0, len(value), _SIGNATURE_LINE))
+    return header + b"\r\n ".join(lines) + b"\r\n"
+
+
+def _relaxed(field: bytes) -> bytes:
+    """RFC 6376, section 3.4.2."""
+    name, _, value = field.partition(b":")
+    return name.rstrip().lower() + b":" + b" ".join(value.split())
 
 
 def dns_records(config: Config) -> list[DnsRecord]:

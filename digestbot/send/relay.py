@@ -67,23 +67,44 @@ class _Relay:
         if self._smtp.sock is None:
             self._smtp = self._connect()
         try:
-            self._smtp.sendmail(sender, [recipient], message)
-        except smtplib.SMTPSenderRefused as error:
-            reply = _reply(error.smtp_code, error.smtp_error)
-            if error.smtp_code == 530:
-                raise RelayError(
-                    f"relay: it wants a login or TLS ({reply}). Set username, or the URL."
-                ) from None
-            raise LetterRefusedError(reply, permanent=False) from None
-        except smtplib.SMTPRecipientsRefused as error:
-            code, text = error.recipients[recipient]
-            raise LetterRefusedError(_reply(code, text), permanent=code >= 500) from None
-        except smtplib.SMTPDataError as error:
-            reply = _reply(error.smtp_code, error.smtp_error)
-            raise LetterRefusedError(reply, permanent=error.smtp_code >= 500) from None
+            self._open_envelope(sender, recipient, len(message))
+            text = (b"\n" + message).replace(b"\n.", b"\n..")[1:].removesuffix(b"\r\n")
+            self._smtp.send(text + b"\r\n.\r\n")
+            code, words = self._smtp.getreply()
         except OSError as error:
             self._smtp.close()
             raise LetterRefusedError(f"the connection broke: {error}", permanent=False) from None
+        if code != 250:
+            self._reset()
+            raise LetterRefusedError(_reply(code, words), permanent=code >= 500)
+
+    def _open_envelope(self, sender: str, recipient: str, size: int) -> None:
+        """smtplib would wait for each reply. With PIPELINING, a mail takes two round trips and not four."""
+        smtp = self._smtp
+        if not f"{sender}{recipient}".isprintable():
+            raise LetterRefusedError("an address holds a control character", permanent=True)
+        size_option = f" SIZE={size}" if smtp.has_extn("size") else ""
+        commands = f"MAIL FROM:<{sender}>{size_option}\r\n", f"RCPT TO:<{recipient}>\r\n", "DATA\r\n"
+        if together := smtp.has_extn("pipelining"):
+            smtp.send("".join(commands))
+        for step, (command, wanted) in enumerate(zip(commands, ((250,), (250, 251), (354,)), strict=True)):
+            if not together:
+                smtp.send(command)
+            code, words = smtp.getreply()
+            if code in wanted:
+                continue
+            self._reset(unread=len(commands) - step - 1 if together else 0)
+            reply, of_sender = _reply(code, words), step == 0
+            if of_sender and code == 530:
+                raise RelayError(f"relay: it wants a login or TLS ({reply}). Set username, or the URL.")
+            raise LetterRefusedError(reply, permanent=code >= 500 and not of_sender)
+
+    def _reset(self, unread: int = 0) -> None:
+        """After a refusal. Some relays ask for the text all the same, and some hang up."""
+        with suppress(OSError):
+            if all(self._smtp.getreply()[0] != 354 for _ in range(unread)) and self._smtp.rset()[0] == 250:
+                return
+        self._smtp.close()
 
     def close(self) -> None:
         with suppress(OSError):

@@ -8,15 +8,17 @@ import dkim
 import pytest
 import trustme
 from aiosmtpd.smtp import AuthResult
+from hypothesis import given
+from hypothesis import strategies as st
 
 from digestbot import clock
 from digestbot.config.load import load_config
 from digestbot.errors import DigestbotError
 from digestbot.model.letter import Letter
 from digestbot.send.courier import Courier
-from digestbot.send.dkim import bulk_sender_gaps, dns_records, generate_key
+from digestbot.send.dkim import bulk_sender_gaps, dns_records, generate_key, signer_for
 from digestbot.store import outbox
-from tests.bot import ADDRESS
+from tests.bot import ADDRESS, Bot
 from tests.readers.office import ANN, BOB, Office
 from tests.sink import Sink, eventually, free_port
 
@@ -127,6 +129,31 @@ def test_a_refused_or_deferred_recipient_holds_up_no_one_else(bot, sink):
     assert [mail.recipient for mail in sink.mails] == [ANN, BOB]
 
 
+class PipeliningSink(Sink):
+    async def handle_EHLO(self, server, session, envelope, hostname, replies):
+        session.host_name = hostname
+        return [*replies[:-1], "250 PIPELINING"]
+
+    async def handle_MAIL(self, server, session, envelope, address, options):
+        envelope.mail_from = None if address in self.refusals else address
+        return self.refusals.get(address, "250 OK")
+
+
+def test_with_pipelining_each_reply_is_still_matched_to_its_mail(bot):
+    with PipeliningSink() as relay:
+        relay.refusals = {"gone@example.net": "550 5.1.1 Unknown", "full@example.net": "452 4.2.2 Full"}
+        bot.configure(relay={"url": f"smtp://127.0.0.1:{relay.port}"})
+        with bot.site() as site:
+            with site.database.write() as db:
+                outbox.enqueue(db, [Letter("gone@example.net", BOB, b"", b"\r\nText\r\n")], clock.now())
+            enqueue(site, "gone@example.net", ANN, "full@example.net", f"{ANN}>\r\nRCPT TO:<{BOB}", BOB)
+            outcome = Courier(site).flush()
+    assert (outcome.sent, outcome.deferred, outcome.refused) == (2, 2, 2)
+    assert [(mail.recipient, mail.raw) for mail in relay.mails] == [
+        (reader, b"Subject: Hello\r\n\r\n.A line\r\n") for reader in (ANN, BOB)
+    ]
+
+
 def test_the_rate_holds_within_and_between_rounds(bot, sink):
     bot.configure(relay={"url": f"smtp://127.0.0.1:{sink.port}", "rate": 10})
     with bot.site() as site:
@@ -201,6 +228,27 @@ def test_dkim_covers_the_list_headers_and_one_click_needs_it_and_https(bot, work
     assert verifies(digest.raw)
     for name in (b"List-Id", b"List-Unsubscribe", b"List-Unsubscribe-Post", b"Subject"):
         assert not verifies(digest.raw.replace(b"\n" + name + b": ", b"\n" + name + b": x"))
+
+
+@pytest.fixture(scope="module")
+def signing(tmp_path_factory):
+    bot = Bot(tmp_path_factory.mktemp("dkim"))
+    generate_key(bot.folder / "dkim.pem")
+    bot.configure(dkim={"key_file": "dkim.pem"})
+    config = load_config(bot.config_file)
+    return signer_for(config), dns_records(config)[0].text.encode()
+
+
+@given(
+    subject=st.lists(st.sampled_from(["a", " ", "\t", "\r\n b", "é", ":"])).map("".join),
+    body=st.lists(st.sampled_from(["a", " ", "\r\n", "\r\n.", "é"])).map("".join),
+)
+def test_dkimpy_accepts_the_signature_of_any_mail_and_of_no_changed_one(signing, subject, body):
+    sign, record = signing
+    head = f"From: {ADDRESS}\r\nTO:  {ANN} \r\nTo: {BOB}\r\nSubject:{subject}\r\n"
+    signed = sign(f"{head}\r\n{body}".encode())
+    for raw in (signed, signed + b"More.\r\n", signed.replace(b"\nTO:", b"\nReply-To: eve\r\nTO:")):
+        assert dkim.verify(raw, dnsfunc=lambda name, timeout: record) == (raw is signed)
 
 
 def test_a_key_is_private_is_never_replaced_and_a_bad_one_holds_mail_back(bot, sink):
