@@ -9,7 +9,7 @@ from digestbot.summarize.cues import Cues, cues_for, plain
 # Writers come to the point within this many sentences, or else at the very end.
 _HEAD, _TAIL = 25, 5
 _HALVING_POSITION = 25
-_LEANING, _UNCLEAR = 0.35, 0.6
+_LEANING, _UNCLEAR, _POINTLESS = 0.35, 0.6, 0.2
 _PROPOSES, _STATES, _TROUBLE = 1.8, 1.2, 1.1
 
 
@@ -48,6 +48,8 @@ def _purpose(text: str, words: str, cues: Cues, *, is_clear: bool) -> float:
         return _PROPOSES
     if cues.states.search(words) or cues.asks.search(words) or is_question(text):
         purpose = _STATES
+    elif cues.trouble.search(words):
+        purpose = _TROUBLE
     else:
-        purpose = _TROUBLE if cues.trouble.search(words) else 1
+        return 1 if is_clear else _POINTLESS
     return purpose * (1 if is_clear else _UNCLEAR)

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from digestbot.config.thresholds import Thresholds
 from digestbot.model.summary import Analysis, State
-from digestbot.summarize.clarity import is_question
+from digestbot.summarize.clarity import GRAVE, is_question
 from digestbot.summarize.cues import Cue, cues_for, plain
 from digestbot.summarize.draft import Draft
 from digestbot.summarize.passages import Passages, Spot
@@ -22,7 +22,7 @@ _OUTSTANDING = 2.5
 _SHORTLIST = 40
 # The end of a thread is this share of its posts.
 _END = 0.25
-_LEAST_CLEAR_OPENING, _LEAST_CLEAR_OF_ALL = 0.25, 0.15
+_LEAST_CLEAR_OPENING, _LEAST_CLEAR_OF_ALL = 0.34, 0.15
 
 
 class Story:
@@ -100,17 +100,19 @@ class Story:
             if any(topic.message_ids[:1] == (self.posts[first].id,) for topic in self.analysis.topics):
                 draft.add_best(spots, least_gain=least)
             return
+        # The replies are harder to follow with no opening at all than after one with a fault.
         opening = self.analysis.opening and self.passages.ending_at(self.passages.spot(self.analysis.opening))
-        if opening and opening.clarity >= _LEAST_CLEAR_OPENING:
+        if opening and opening.clarity >= (
+            GRAVE if self._with_cue(opening.spots, self.cues.proposes) else _LEAST_CLEAR_OPENING
+        ):
             draft.add(opening.spots)
         asking = {(0, index) for index in asking_sentences(self.posts[0], self.cues)}
         if draft.chosen.keys().isdisjoint(asking) and not self._with_cue(
             list(draft.chosen), self.cues.proposes
         ):
             draft.add_best(asking, least_gain=least)
-        if draft.chosen.keys().isdisjoint(spots) and not draft.add_best(spots):
-            # The replies are harder to follow with no opening at all than after one with a fault.
-            draft.add_least_unclear(spots, _LEAST_CLEAR_OPENING)
+        if draft.chosen.keys().isdisjoint(spots):
+            draft.add_best(spots)
 
     def _add_answer(self) -> Spot | None:
         """The asker's "that worked" makes sense only after the advice that it is about."""
