@@ -1,11 +1,11 @@
 #!/usr/bin/env bash
 # Installs the servers that the integration tests run, on Debian 12. Run it as root, on a machine
-# that is only for tests: Postfix replaces any other mail server. It starts no service.
+# that is only for tests. It starts no service, and stops where Postfix would replace another mail server.
 set -euo pipefail
 
 home=/opt/digestbot-tests # tests/integration/programs.py looks here
 packages=(
-    dovecot-imapd iproute2 mlmmj nginx-light postfix postgresql python3-venv systemd
+    dovecot-imapd iproute2 mlmmj nginx-light postfix postgresql procps python3-venv systemd
     libgnutls-dane0 libidn12 # for Exim
 )
 
@@ -35,8 +35,8 @@ if ((${#missing[@]})); then
         chmod +x "$policy"
     fi
     debconf-set-selections <<<"postfix postfix/main_mailer_type select No configuration"
-    DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends -o DPkg::Lock::Timeout=300 \
-        "${missing[@]}"
+    DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends --no-remove \
+        -o DPkg::Lock::Timeout=300 "${missing[@]}"
 fi
 
 # Debian's Exim and Postfix conflict, so Exim is only unpacked. It will not run without its user.

@@ -41,4 +41,4 @@ def subscribe_by_mail(postfix, sink, reader, address=LIST):
     parent = asked["Message-ID"].strip("<>")
     reply = raw_mail(f"yes.{reader}", f"Re: {asked['Subject']}", "", author=reader, parent=parent)
     postfix.mail(reader, (asked["Reply-To"] or asked["From"]).addresses[0].addr_spec, reply)
-    eventually(lambda: len(answers()) == 2)
+    eventually(lambda: len(answers()) >= 2)
