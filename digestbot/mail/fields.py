@@ -2,11 +2,11 @@
 
 import re
 
-_FOLDS = rb"(?:\n[ \t]++\S.*+|\n[ \t]++\r?(?=\n[ \t]++\S))*+"
+_FOLDS = rb"(?>\n[ \t]++\S.*+|\n[ \t]++\r?(?=\n[ \t]++\S))*+"
 # A line of white space alone ends the block too: editors and web archives leave such lines.
-_BLOCK = re.compile(rb"(?:[!-9;-~]++[ \t]*+:.*+%s(?:\n|\Z))*+" % _FOLDS)
-_FIELD = re.compile(rb"^([!-9;-~]++)[ \t]*+:[ \t]*+(.*+(?:\n[ \t].*+)*+)", re.M)
-_PREAMBLE = re.compile(rb"(?:\xef\xbb\xbf)?(?:\r?\n)*+(?:>?From ++[^:\n].*+\n)?")
+_BLOCK = re.compile(rb"(?>[!-9;-~]++[ \t]*+:.*+%s(?:\n|\Z))*+" % _FOLDS)
+_FIELD = re.compile(rb"^([!-9;-~]++)[ \t]*+:[ \t]*+(.*+(?>\n[ \t].*+)*+)", re.M)
+_PREAMBLE = re.compile(rb"(?:\xef\xbb\xbf)?(?>\r?\n)*+(?:>?From ++[^:\n].*+\n)?")
 _BLANK_LINE = re.compile(rb"[ \t]*+\r?\n")
 _BROKEN_FOLD = re.compile(
     rb"(?:(?!--)[ \t]*+\S.*+\n){1,5}?"

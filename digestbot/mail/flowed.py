@@ -2,7 +2,7 @@
 
 import re
 
-_SIGNED_OPENING = re.compile(r"^-----BEGIN PGP SIGNED MESSAGE----- *\n(?:\w+: .*\n)*+\n?", re.M)
+_SIGNED_OPENING = re.compile(r"^-----BEGIN PGP SIGNED MESSAGE----- *\n(?>\w+: .*\n)*+\n?", re.M)
 _SIGNATURE_OPENING = "\n-----BEGIN PGP SIGNATURE-----"
 _SIGNATURE_END = "\n-----END PGP SIGNATURE-----"
 

@@ -16,9 +16,9 @@ _BARE_ID = re.compile(r"[^\s<>@]++@[^\s<>]++")
 _NOT_AN_ID = re.compile(r"^Message from [^<]*+<[^<>]*+>|(?<=[\s>])\([^()]*+\)|(?<=>);[^<]*+")
 _MOST_REFERENCES = 50
 
-_ONE_MAILBOX = re.compile(r'(?:"(?:[^"\\]|\\.)*+"|\([^()]*+\)|<[^<>]*+>|[^,])++')
+_ONE_MAILBOX = re.compile(r'(?>"(?>[^"\\]|\\.)*+"|\([^()]*+\)|<[^<>]*+>|[^,])++')
 _ANGLED = re.compile(r"<([^<>]*+)>(?!.*<)")
-_ADDRESS = re.compile(r"[^\s@<>(),;:\"]++@[\w-]++(?:\.[\w-]++)*+")
+_ADDRESS = re.compile(r"[^\s@<>(),;:\"]++@[\w-]++(?>\.[\w-]++)*+")
 # Pipermail writes "at" in the list's language.
 _SPELLED_AT = re.compile(r"^(\S++) (?:at|en|à|a|em|bei|op|på|na|w|hos|su) (?=[\w-]++\.\S++$)", re.I)
 

@@ -29,7 +29,7 @@ _QUOTE_FOLLOWS = (
 )
 _QUOTE_CLASSES = frozenset({"yahoo_quoted", "moz-forward-container", "zmail_extra"})
 _SIGNATURE_CLASSES = frozenset({"gmail_signature", "moz-signature"})
-_TAG = re.compile(r"""<!--.*?(?:-->|\Z)|<(/?)([a-z][^\s/>]*+)(?:=\s*+"[^"]*+"|=\s*+'[^']*+'|[^>])*+""", re.S)
+_TAG = re.compile(r"""<!--.*?(?:-->|\Z)|<(/?)([a-z][^\s/>]*+)(?>=\s*+"[^"]*+"|=\s*+'[^']*+'|[^>])*+""", re.S)
 # These have no end tag or need none, so their start tags say nothing of the depth.
 _UNCLOSED = frozenset({
     "area", "base", "body", "br", "col", "colgroup", "embed", "head", "hr", "html", "img",
