@@ -2,6 +2,7 @@
 
 import itertools
 import os
+import signal
 from collections.abc import Iterator
 from contextlib import ExitStack
 from datetime import UTC, datetime
@@ -14,6 +15,7 @@ from benchmarks.speed.results import Growth
 from digestbot.store.site import Site
 from tests.bot import LIST
 from tests.builders import raw_mail
+from tests.sink import eventually
 
 _SAME = 1.5
 _numbers = itertools.count()
@@ -38,8 +40,11 @@ def measure(bench: Bench) -> Iterator[Growth]:
     yield each("`status`", lambda bot: bot.cost("status").seconds, 3)
     with ExitStack() as stack:
         for bot in bots:
+            bot.cost("subscribers", "add", LIST, "ann@example.net")
+            bot.cost("send", LIST)
             stack.enter_context(bot.serving())
         sites = [stack.enter_context(bot.site()) for bot in bots]
+        yield each("a past digest's page, for the first time", _digest_page, 5)
         yield each("from a new post to its analysed thread", _tick, 21, list(zip(bots, sites, strict=True)))
         browsers = [stack.enter_context(bot.browser()) for bot in bots]
         yield each(
@@ -65,6 +70,15 @@ def _tick(subject: tuple[Installation, Site]) -> float:
     text = "The nightly build fails on the new runners. Does anyone know what has changed there?"
     raw = raw_mail(f"tick{number}@example.org", f"Build {number} fails", text, date=datetime.now(UTC))
     return seconds_of(lambda: (bot.post(raw), await_indexed(site, pause=0.002)))
+
+
+def _digest_page(bot: Installation) -> float:
+    """A reload empties the cache of pages."""
+    reloads = bot.log.count("reloaded")
+    bot.process.send_signal(signal.SIGHUP)
+    eventually(lambda: bot.log.count("reloaded") > reloads)
+    with bot.browser() as browser:
+        return seconds_of(partial(fetch, browser, "/digest/1"))
 
 
 def _thread_page(subject) -> float:

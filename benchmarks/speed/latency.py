@@ -11,8 +11,10 @@ from functools import partial
 from benchmarks.speed.bench import Bench, Installation, fetch
 from benchmarks.speed.inputs import history, one_thread, write_mbox
 from benchmarks.speed.measuring import seconds_of
-from benchmarks.speed.results import Growth
+from benchmarks.speed.results import Growth, Timing
+from digestbot.store.archive import last_number
 from digestbot.store.families import waiting_families
+from digestbot.store.lists import progress
 from tests.bot import DEV, INTAKE, LIST
 from tests.builders import raw_mail
 
@@ -21,9 +23,9 @@ _PAUSE_SECONDS = 0.01
 _numbers = itertools.count()
 
 
-def measure(bench: Bench) -> Iterator[Growth]:
+def measure(bench: Bench) -> Iterator[Growth | Timing]:
     """The idle times are taken with no tick, so that not even the probes' own posts are indexed."""
-    lists = [DEV, {"address": _BIG, "intake": f"k3x9w2q7fh-{_BIG}"}]
+    lists = [DEV, {"address": _BIG, "intake": f"k3x9w2q7fh-{_BIG}", "public": True}]
     bot = bench.install(lists=lists, tick_seconds=3600)
     archive = write_mbox(bench.folder / "history.mbox", history(bench.data, bench.scaled(30_000)))
     thread = write_mbox(bench.folder / "thread.mbox", one_thread(bench.data, bench.scaled(3000)))
@@ -38,7 +40,12 @@ def measure(bench: Bench) -> Iterator[Growth]:
     with bot.serving(), bot.site() as site:
         _probe(bot, partial(time.sleep, 0.5))
         bot.cost("import", _BIG, thread)
-        busy["a big thread"] = _probe(bot, partial(_await_analysed, site, site.find_list(_BIG).id))
+        big = site.find_list(_BIG).id
+        busy["a big thread"] = _probe(bot, partial(_await_analysed, site, big))
+        with site.database.read() as db, bot.browser() as browser:
+            path = f"/thread/{last_number(db, big, progress(db, big).position)}"
+            first, again = (seconds_of(partial(fetch, browser, path)) for _ in range(2))
+    yield Timing("`GET /thread/N` of the big thread", again, f"{1000 * first:,.0f} ms the first time")
     for during, times in busy.items():
         for what in idle:
             usual, slowest = _percentile(idle[what], 99), _percentile(times[what], 99)
