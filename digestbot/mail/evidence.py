@@ -7,6 +7,7 @@ from itertools import islice
 
 from digestbot.mail.language import detect_language
 from digestbot.mail.own_words import Earlier, derive
+from digestbot.mail.shingles import tokens, word_runs
 from digestbot.mail.subjects import bare_subject, has_reply_prefix, subject_key
 from digestbot.mail.words import terms
 from digestbot.model.mail import Kind, Mail
@@ -14,13 +15,12 @@ from digestbot.model.mail import Kind, Mail
 _READ_CHARACTERS = 20_000
 _RUN = 5  # words in a row that make a quote
 _QUOTED_WORDS = 80  # further down come the signatures and footers, which unrelated posts share
-_WORD = re.compile(r"[^\W_]+")
 _MARKED_LINE = re.compile(r"^[ \t]*+\w{0,4}+[>|](.*)", re.M)
 _QUOTE_BELOW = re.compile(
     r"^(?:Subject|Betreff|Asunto|Objet|Oggetto) ?: .*|(?:wrote|writes|schrieb.{0,80}|escribió|a écrit) ?:$",
     re.M,
 )
-_SIGNATURE = re.compile(r"^(?:> ?)*+(?:-- ?|_{20,})$", re.M)
+_SIGNATURE = re.compile(r"^(?>> ?)*+(?:-- ?|_{20,})$", re.M)
 _RENAMED = re.compile(r"\b(?:was|war|era|était)\b ?(?::|re\b)|[(\[]was\b", re.I)
 _FEWEST_TERMS = 4
 _FEWEST_SHARED = 3
@@ -31,8 +31,8 @@ Runs = set[tuple[str, ...]]
 
 
 def _runs(text: str, most: int | None = None) -> Runs:
-    words = _WORD.findall(text.lower())
-    return set(islice(zip(*(words[start:] for start in range(_RUN)), strict=False), most))
+    # Plain-text copies of HTML put underscores around emphasis, and rules are drawn with them.
+    return set(islice(word_runs(tokens(text.replace("_", " ")), _RUN), most))
 
 
 def quoted_runs(mail: Mail) -> Runs:
@@ -77,12 +77,15 @@ def is_new_question(mail: Mail, parent: Mail, boilerplate: frozenset[str], overl
     return len(asked) >= _FEWEST_TERMS and len(shared) < overlap * len(asked)
 
 
-def is_unmarked_answer(mail: Mail, post: Mail, boilerplate: frozenset[str], overlap: float) -> bool:
+def is_unmarked_answer(
+    mail: Mail, post: Mail, latest: Mail, boilerplate: frozenset[str], overlap: float
+) -> bool:
     """Whether a message with the subject of `post` answers it, though it has no "Re:", header or quote.
 
-    It must come soon, from someone else, under a subject too exact for chance, and be about the same things.
+    It must come soon after the `latest` message under that subject, which must be too exact for chance. It
+    must be from someone else than `post`, and about the same things.
     """
-    if mail.date - post.date > _SOON or mail.author == post.author or post.kind is not Kind.POST:
+    if mail.date - latest.date > _SOON or mail.author == post.author or post.kind is not Kind.POST:
         return False
     language = detect_language([mail.body, post.body])
     subject = _subject_terms(post, language)

@@ -17,6 +17,7 @@ from digestbot.model.mail import Kind, Mail
 
 _MOST_CANDIDATES = 40
 _FEWEST_RUNS = 2
+_FEWEST_PASTED_RUNS = 20  # without quote marks, a stock phrase or two may be shared by chance
 
 
 class Forest:
@@ -97,8 +98,10 @@ class Forest:
         )
         if shared >= _FEWEST_RUNS:
             parent = -parent
-        elif not self.replies[index] and not (earlier and self._answers(index, earlier)):
-            return
+        elif not self.replies[index]:
+            if (answered := self._answered(index, earlier)) is None:
+                return
+            parent = answered
         elif earlier:
             parent = self._opener(earlier)
         else:
@@ -111,9 +114,22 @@ class Forest:
         latest = self._leader(earlier[-1])
         return next(other for other in earlier if self._leader(other) == latest)
 
-    def _answers(self, index: int, earlier: list[int]) -> bool:
-        post, overlap = self.mails[self._opener(earlier)], self._thresholds.new_question_overlap
-        return is_unmarked_answer(self.mails[index], post, self._habits.boilerplate, overlap)
+    def _answered(self, index: int, earlier: list[int]) -> int | None:
+        """For a message with no sign of a reply: the first post, or else one that it pastes a passage of."""
+        if not earlier:
+            return None
+        mail, latest = self.mails[index], self.mails[earlier[-1]]
+        pasted, source = max((len(self._written(index) & self._written(other)), -other) for other in earlier)
+        for other in [self._opener(earlier), *[-source] * (pasted >= _FEWEST_PASTED_RUNS)]:
+            if is_unmarked_answer(
+                mail,
+                self.mails[other],
+                latest,
+                self._habits.boilerplate,
+                self._thresholds.new_question_overlap,
+            ):
+                return other
+        return None
 
     def _may_adopt(self, other: int, index: int) -> bool:
         if self._leader(other) == self._leader(index):

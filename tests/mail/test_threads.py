@@ -231,3 +231,27 @@ def test_threading_each_family_alone_gives_the_same_threads(mails):
         families.append([mail, *(other for family in related for other in family)])
     apart = {thread for family in families for thread in build_threads(family, Habits(), WIDEST)}
     assert apart == set(build_threads(mails, Habits(), WIDEST))
+
+
+JAMS = "Printer jams on second floor"
+ROLLERS = (
+    "Cheap recycled sheets shed dust onto the rubber rollers, which then slip, so cleaning those rollers "
+    "with alcohol every month and buying better sheets would cure nearly every failure that we have seen."
+)
+
+
+@pytest.mark.parametrize(("hours", "joins"), [(70, True), (100, False)])
+def test_an_unmarked_answer_that_pastes_a_later_post_joins_while_the_thread_is_alive(hours, joins):
+    found = trees(
+        post("a@x", JAMS),
+        post("b@x", JAMS, ROLLERS, 40, "Cy Cole <cy@example.org>", parent="a@x"),
+        post("c@x", JAMS, f'I support this point.\n\n"{ROLLERS}"', hours, "Di Dunn <di@example.org>"),
+    )
+    thread = {"a@x": None, "b@x": "a@x"}
+    assert found == ([thread | {"c@x": "b@x"}] if joins else [thread, {"c@x": None}])
+
+
+def test_posts_that_share_only_a_subject_and_a_footer_stay_apart():
+    footer = f"\n\nTo unsubscribe, write to leave@example.org. {ROLLERS}"
+    other = post("b@x", JAMS, OTHER + footer, 1, "Cy Cole <cy@example.org>")
+    assert len(trees(post("a@x", JAMS, QUESTION + footer), other)) == 2
