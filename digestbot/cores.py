@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
 from multiprocessing.connection import Connection
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from digestbot.errors import DigestbotError
 
@@ -54,8 +54,7 @@ class Cores:
                 progress(sum(sizes[index] for taken in turns[told : turn + 1] for index in taken))
                 told = turn + 1
             for pipe in pipes:
-                for done in _received(pipe):
-                    results |= done
+                results |= _received(pipe)
         progress(sum(sizes[index] for taken in turns[told:] for index in taken))
         return [results[index] for index in range(len(items))]
 
@@ -64,7 +63,7 @@ ONE_CORE = Cores()
 
 
 def usable_cores() -> Cores:
-    """Those that this process may run on. One outside Linux, where system libraries may not survive a fork."""
+    """Those that this process may run on. One outside Linux, where libraries may not survive a fork."""
     if not hasattr(os, "sched_getaffinity"):
         return ONE_CORE
     return Cores(min(len(os.sched_getaffinity(0)), _MOST_PROCESSES))
@@ -127,9 +126,13 @@ def _help(
         pipe.send_bytes(result)
 
 
-def _received(pipe: Connection) -> Iterator[dict[int, Result]]:
+def _received(pipe: Connection) -> dict[int, Any]:
     try:
-        yield from map(pickle.loads, iter(pipe.recv_bytes, b""))
+        return {
+            index: result
+            for turn in iter(pipe.recv_bytes, b"")
+            for index, result in pickle.loads(turn).items()
+        }
     except (EOFError, OSError):
         raise DigestbotError(
             "A process that shared the work ended early. If no error stands above, memory ran out: "

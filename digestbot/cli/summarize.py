@@ -1,7 +1,5 @@
 """`summarize`."""
 
-import atexit
-import gc
 import os
 import sys
 from collections.abc import Callable, Iterator, Sequence
@@ -63,7 +61,9 @@ def summarize(
     """
     if since and until and since[0] > until[1]:
         raise click.UsageError("--since is later than --until.")
-    _tune_process()
+    # The cores go to whole threads of mail. On matrices this small, BLAS's own threads only spin.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    os.environ.setdefault("OMP_NUM_THREADS", "1")
 
     from digestbot.config.limits import Limits
     from digestbot.config.lists import ListDefaults
@@ -100,15 +100,6 @@ def summarize(
         tell("No thread is left to summarize. Check --since, --until and --min-messages.")
     show(_rendered(reports, format_))
     sys.exit(0 if whole else 1)
-
-
-def _tune_process() -> None:
-    # The cores go to whole threads of mail. On matrices this small, BLAS's own threads only spin.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    os.environ.setdefault("OMP_NUM_THREADS", "1")
-    # Almost all that is made lives to the end, so looking often for garbage, or at exit, finds none.
-    gc.set_threshold(200_000, 100, 100)
-    atexit.register(gc.freeze)
 
 
 def _rendered(reports: Sequence[ThreadReport], format_: str) -> str:

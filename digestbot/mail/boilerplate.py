@@ -13,6 +13,7 @@ from digestbot.mail.earlier import Earlier
 from digestbot.mail.length import count_words
 from digestbot.mail.lines import KEPT, LOOKED_AT, Line, Zone, assign, flow, is_rule, paragraphs
 from digestbot.mail.signatures import has_contact, is_source
+from digestbot.mail.subjects import bare_subject
 from digestbot.mail.zones import endings, sort_lines
 from digestbot.model.mail import Kind, Mail
 
@@ -23,7 +24,6 @@ _FEWEST_THREADS = 3
 _USUAL_SHARE = 0.4  # of an author's or a list's mail; an answer that is often given stays far below it
 _DISCLAIMER_WORDS = 20
 _VARYING = re.compile(r"(?<=\w)[/?=]\S*|\d+")  # a footer's links and numbers differ from copy to copy
-_PREFIXES = re.compile(r"^(?:\W*\w{2,3}:|\s*\[[^\]]*\])*\s*")
 
 Ending = tuple[str, tuple[str, ...]]  # whose it is, and its lines
 
@@ -43,7 +43,7 @@ def learn_boilerplate(mails: Sequence[Mail], cores: Cores = ONE_CORE) -> frozens
     for mail, candidates in zip(sample, cores.map(lambda mail: list(_candidates(mail)), sample), strict=True):
         owners = _owners(mail)
         written.update(owners)
-        subject = _PREFIXES.sub("", mail.subject[:LOOKED_AT].lower())
+        subject = bare_subject(mail.subject).lower()
         for block, above, is_certain in candidates:
             for owner in owners:
                 ending = (owner, block)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 from itertools import groupby
 
 from digestbot.mail.length import UNSPACED
@@ -54,7 +55,7 @@ _SYNTAX = re.compile(r"\w[(\[]| [-+*|]?= |^\s*(?:if|for|while|with|import|print|
 _COLUMN_GAP = re.compile(r"[^\s.?!:,)\"](?: {3,}|\s*\t)\s*(?=\S)")
 _FIELD = re.compile(r"\s*[A-Za-z][\w ./()-]{0,24}?\s*:\s+\S")
 _PLAIN_WORD = re.compile(
-    r"(?<!\S)[(\"'“‘«¿¡*_\[]{0,2}[^\W\d_]+(?:[-'’?\ufffd]{1,2}[^\W\d_]+){0,3}(?:/[^\W\d_]+)?[.,;:!?)\"'”’»*_\]…]{0,5}(?!\S)"
+    r"[(\"'“‘«¿¡*_\[]{0,2}[^\W\d_]+(?:[-'’?\ufffd]{1,2}[^\W\d_]+){0,3}(?:/[^\W\d_]+)?[.,;:!?)\"'”’»*_\]…]{0,5}"
 )
 _UNSPACED_PROSE = re.compile(f"[{UNSPACED}]{{4}}|[\u0900-\u0dff]{{3}}")
 _LINK = re.compile(r"\s*[<(\[]?\s?(?:https?://|ftp://|www\.)\S++(?: <\S++)?[\s>)\].,]*$")
@@ -66,6 +67,7 @@ BULLET = re.compile(
     r"\s*(?:[-*+•·–‣◦]+|o(?=\s\s|\s[A-Z])|\*\)|\(?\d{1,2}[.)]-?|\(?[a-z]\)|[a-z]\.(?=\s\s)|\[\d{1,2}\]:?)\s+"
 )
 FULL_LINE = 55  # a line as long as this was probably broken by wrapping
+WIDEST_WRAP = 100  # columns; a longer line was not
 
 
 def mark_blocks(lines: list[Line], body: str) -> None:
@@ -121,8 +123,14 @@ def plain_share(text: str) -> tuple[int, float]:
     """How many plain words the text has, and their share of all that stands between its spaces."""
     if not text.isascii() and _UNSPACED_PROSE.search(text):
         return max(2, len(text) // 3), 1.0
-    plain = len(_PLAIN_WORD.findall(text))
-    return plain, plain / max(1, len(text.split()))
+    chunks = text.split()
+    plain = sum(map(_is_plain_word, chunks))
+    return plain, plain / max(1, len(chunks))
+
+
+@lru_cache(maxsize=10_000)
+def _is_plain_word(chunk: str) -> bool:
+    return bool(_PLAIN_WORD.fullmatch(chunk))
 
 
 def ends_sentence(text: str) -> bool:

@@ -34,7 +34,7 @@ _CLOSING = re.compile(
     )(?!\w)[\s,.!;/&-]*(?:(?:and|y|und)\ )?){1,3}""",
     re.X | re.I,
 )
-_NAME = re.compile(r"[\s~/—–-]*((?:[^\W\d_][\w'’?\ufffd-]*\.?,? ?){1,4})$")
+_NAME = re.compile(r"[\s~/—–-]*((?:[^\W\d_][\w'’?\ufffd-]*+\.?,? ?){1,4})$")
 _PARTICLES = frozenset({"van", "von", "de", "der", "den", "del", "la", "da", "di", "i", "y"})
 _LONGEST = 80
 
@@ -47,7 +47,7 @@ def is_greeting(text: str) -> bool:
         if len(whom) <= 1 or (len(whom) <= 7 and text.rstrip().endswith(",")):
             return True
         return len(whom) <= 6 and all(not word[0].islower() or word in _AUDIENCE for word in whom)
-    return bool(_ADDRESSEE.match(text)) and text.istitle()
+    return text.istitle() and bool(_ADDRESSEE.match(text))
 
 
 def is_closing(text: str) -> bool:

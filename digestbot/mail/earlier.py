@@ -1,32 +1,16 @@
 """An index of what a thread has said so far, which finds where a run of words came from."""
 
-import re
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from digestbot.mail.authors import ANONYMOUS
-from digestbot.mail.length import UNSPACED
+from digestbot.mail.shingles import SHINGLE, shingles, tokens
 from digestbot.model.mail import Mail
 from digestbot.model.thread import Place, Post
 
-SHINGLE = 4  # words; few enough for a short quote, and enough to be rare
 _SURE_MATCH = 7  # words from which a match outside the parent is no accident
 _SEARCHED = 50_000  # characters of a parent that are searched word for word
-
-_ASCII_SPACES = {code: " " for code in range(128) if not chr(code).isalnum() and chr(code) != "_"}
-_TOKEN = re.compile(rf"[^\W{UNSPACED}]+|[{UNSPACED}]")
-
-
-def tokens(text: str) -> list[str]:
-    """The words of a text in lower case, which neither wrapping nor quote marks change."""
-    text = text.lower()
-    return text.translate(_ASCII_SPACES).split() if text.isascii() else _TOKEN.findall(text)
-
-
-def shingles(words: Sequence[str]) -> list[int]:
-    """A number for each run of `SHINGLE` words."""
-    return list(map(hash, zip(*(words[start:] for start in range(SHINGLE)), strict=False)))
 
 
 @dataclass(slots=True)
@@ -39,6 +23,7 @@ class Entry:
     offset: int = 0  # of its first word among all the thread's words
     repeats: dict[int, int] = field(default_factory=dict)  # its shingles that an older post had first
     spans: list[tuple[int, int]] = field(default_factory=list)  # each sentence's place in `words`
+    spanned: int = 0  # the words in all its sentences
     flat: str = ""  # `words` between single spaces
     searched: str = ""  # the start of its body in lower case, once it is needed
 
@@ -157,6 +142,7 @@ class Earlier:
             entry.words = tokens(entry.post.text)
             entry.flat = f" {' '.join(entry.words)} "
             entry.spans = _sentence_spans(entry)
+            entry.spanned = sum(last - first for first, last in entry.spans)
             entry.offset = self._size
             self._offsets.append(self._size)
             self._size += len(entry.words)

@@ -8,11 +8,12 @@ from digestbot.mail.attributions import attribution_length, is_bare_attribution,
 from digestbot.mail.code import is_link
 from digestbot.mail.copied_headers import header_length, is_forward, top_of_header
 from digestbot.mail.courtesies import is_greeting
-from digestbot.mail.earlier import Earlier, tokens
+from digestbot.mail.earlier import Earlier
 from digestbot.mail.inline_answers import find_answers, introduction_length
 from digestbot.mail.length import count_words
 from digestbot.mail.lines import Line, Zone, assign, flow, is_rule
 from digestbot.mail.quote_marks import depth
+from digestbot.mail.shingles import tokens
 from digestbot.model.mail import Mail
 
 _POINTS_BELOW = re.compile(
@@ -91,6 +92,8 @@ def _mark_lone_introduction(lines: list[Line], number: int, earlier: Earlier) ->
         for below in range(number + 1, len(lines)):
             if lines[below].zone is not Zone.OWN or (below > number + 1 and lines[below].gap):
                 break
+            if is_bare_attribution(lines[below].text):
+                break  # it takes the lines below it in its turn
             if not (parent and parent.could_hold(lines[below].text)):  # else it is found as a pasted passage
                 lines[below].zone = Zone.ASIDE
 

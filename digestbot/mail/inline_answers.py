@@ -6,8 +6,9 @@ from collections.abc import Sequence
 from digestbot.mail.attributions import attribution_length
 from digestbot.mail.code import plain_share, reads_as_prose
 from digestbot.mail.copied_headers import header_length
-from digestbot.mail.earlier import Entry, shingles, tokens
+from digestbot.mail.earlier import Entry
 from digestbot.mail.lines import Line, Zone, flow, is_rule
+from digestbot.mail.shingles import shingles, tokens
 
 # Gateways rewrite links, addresses and pictures, and archives lose accented letters.
 _INSERTED = re.compile(r"<[^<>\s]{1,2000}>|\[(?:cid|mailto|image):[^\]]{0,200}\]")

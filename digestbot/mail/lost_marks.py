@@ -4,17 +4,17 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import accumulate
 
-from digestbot.mail.code import ends_sentence, reads_as_prose
-from digestbot.mail.earlier import SHINGLE, Earlier, tokens
+from digestbot.mail.code import WIDEST_WRAP, ends_sentence, reads_as_prose
+from digestbot.mail.earlier import Earlier
 from digestbot.mail.length import count_words
 from digestbot.mail.lines import Line, Zone, assign, flow, paragraphs, runs
 from digestbot.mail.quote_marks import quoted_text
+from digestbot.mail.shingles import SHINGLE, tokens
 from digestbot.mail.signatures import has_contact
 from digestbot.model.mail import Kind, Mail
 
 _PASTED_WORDS = 8  # fewer may be the same by chance
 _NARROWEST_WRAP = 64  # columns
-_WIDEST_WRAP = 100
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,7 +31,7 @@ class _Seam:
         """Whether the first unmarked word would have made the marked line long enough to wrap."""
         first = self.block[0].text
         width = len(self.above.text.rstrip()) + 1 + len(first.split(None, 1)[0])
-        return width >= _NARROWEST_WRAP and len(self.above.text) <= _WIDEST_WRAP and not first[0].isspace()
+        return width >= _NARROWEST_WRAP and len(self.above.text) <= WIDEST_WRAP and not first[0].isspace()
 
     @property
     def looks_wrapped(self) -> bool:

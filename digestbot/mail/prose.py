@@ -4,12 +4,13 @@ import re
 from collections.abc import Iterator
 
 from digestbot.mail.citations import without_cited
-from digestbot.mail.code import FULL_LINE, VOTE, ends_sentence, plain_share
+from digestbot.mail.code import FULL_LINE, VOTE, WIDEST_WRAP, ends_sentence, plain_share
 from digestbot.mail.courtesies import is_closing, is_greeting, looks_like_name, name_words, starts_with_name
-from digestbot.mail.earlier import SHINGLE, Earlier, tokens
+from digestbot.mail.earlier import Earlier
 from digestbot.mail.length import count_words
 from digestbot.mail.lines import Line, Zone, runs
 from digestbot.mail.sentences import passages, split_sentences
+from digestbot.mail.shingles import SHINGLE, tokens
 from digestbot.model.mail import Mail
 
 _BORROWED_SHARE = 0.75
@@ -48,7 +49,9 @@ def _paragraphs(lines: list[Line]) -> Iterator[list[str]]:
 
 
 def _goes_on(above: str, line: Line) -> bool:
-    is_open = FULL_LINE <= len(above) <= 100 and (above.rstrip()[-1].isalpha() or above.rstrip()[-1] == ",")
+    is_open = FULL_LINE <= len(above) <= WIDEST_WRAP and (
+        above.rstrip()[-1].isalpha() or above.rstrip()[-1] == ","
+    )
     return is_open and line.gap == 1 and line.text[0].islower() and not ends_sentence(above)
 
 

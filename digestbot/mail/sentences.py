@@ -6,7 +6,7 @@ from functools import cache
 
 from nltk.tokenize.punkt import PunktParameters, PunktSentenceTokenizer
 
-from digestbot.mail.code import BULLET, FULL_LINE, ends_sentence, is_link
+from digestbot.mail.code import BULLET, FULL_LINE, WIDEST_WRAP, ends_sentence, is_link
 from digestbot.mail.length import SOUTHEAST_ASIAN
 
 # These lead into what follows, so no sentence ends with one.
@@ -45,12 +45,11 @@ _FULL_STOP = re.compile(
 _UNFINISHED = re.compile(
     r"(?:[,(&/-]|\b(?:an?|the|of|to|in|on|at|by|for|with|from|and|or|but|that|is|as|if))$"
 )
-_WIDEST_WRAP = 100  # columns
 
 
 def passages(lines: Sequence[str]) -> Iterator[str]:
     """Undoes the wrapping of a paragraph. A list item, or a line that ends early, ends a passage."""
-    width = max(60, min(_WIDEST_WRAP, max(map(len, lines))))
+    width = max(60, min(WIDEST_WRAP, max(map(len, lines))))
     passage: list[str] = []
     for line in lines:
         bullet = BULLET.match(line)
@@ -77,7 +76,7 @@ def _breaks(passage: list[str], line: str, width: int, has_bullet: bool) -> bool
     is_tail = len(passage) > 1 and len(passage[-2]) >= FULL_LINE and len(above.split()) <= 3
     if is_tail and not ends_sentence(passage[-2]) and len(line) >= FULL_LINE:
         return False  # wrapped twice, into long and short lines by turns
-    return len(above) + len(word) < 0.65 * width or len(above) > 1.5 * _WIDEST_WRAP
+    return len(above) + len(word) < 0.65 * width or len(above) > 1.5 * WIDEST_WRAP
 
 
 def split_sentences(paragraph: str, language: str) -> list[str]:

@@ -2,9 +2,10 @@
 
 from collections.abc import Sequence
 
-from digestbot.mail.earlier import Earlier, Match, tokens
+from digestbot.mail.earlier import Earlier, Match
 from digestbot.mail.lines import Line, Zone
 from digestbot.mail.quote_marks import depth, quoted_text
+from digestbot.mail.shingles import tokens
 from digestbot.mail.words import terms
 from digestbot.model.thread import Quote
 
@@ -45,6 +46,7 @@ def _is_selective(matches: list[Match], earlier: Earlier, lines: int, *, answere
     covered = {place.index for match in matches if match.entry is parent for place in match.places()}
     if not parent or not covered:
         return answered and (not alone or lines <= _LONGEST_CHOSEN)
-    sizes = [last - first for first, last in parent.spans]
-    share = sum(sizes[index] for index in covered) / max(1, sum(sizes))
+    share = sum(last - first for first, last in map(parent.spans.__getitem__, covered)) / max(
+        1, parent.spanned
+    )
     return share < _WHOLE if answered else share < _WHOLE / 2

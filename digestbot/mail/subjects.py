@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Collection, Iterable
+from functools import lru_cache
 
 from digestbot.mail.text import fold
 
@@ -33,7 +34,8 @@ _NO_SUBJECT = frozenset({"nosubject", "none", "sinasunto", "keinbetreff", "sanso
 _TAGGED_SHARE = 0.4  # posts from a web form, or from a gateway, may lack the tag
 
 
-def _split(subject: str) -> tuple[bool, list[str], str]:
+@lru_cache(maxsize=1024)  # each message's subject is asked about several times
+def _split(subject: str) -> tuple[bool, tuple[str, ...], str]:
     """Whether there is a reply prefix, the leading tags, and the rest."""
     if len(subject) > 2 and subject[0] == subject[-1] == "'":  # LISTSERV's web archive
         subject = subject[1:-1]
@@ -42,7 +44,7 @@ def _split(subject: str) -> tuple[bool, list[str], str]:
         reply = reply or bool(prefix["reply"])
         tags += [prefix["tag"]] if prefix["tag"] else []
         end = prefix.end()
-    return reply, tags, subject[end:].strip()
+    return reply, tuple(tags), subject[end:].strip()
 
 
 def has_reply_prefix(subject: str) -> bool:
@@ -55,7 +57,7 @@ def has_prefix(subject: str) -> bool:
     return subject.count(":") > rest.count(":") + sum(tag.count(":") for tag in tags)
 
 
-def leading_tags(subject: str) -> list[str]:
+def leading_tags(subject: str) -> tuple[str, ...]:
     return _split(subject)[1]
 
 

@@ -1,17 +1,16 @@
 """The hashes that stay of a forgotten message: one blocks it, and the others find quotes of it."""
 
 import hashlib
-import re
 from collections.abc import Iterator, Set
 
 from digestbot.mail.dates import read_date
 from digestbot.mail.fields import Fields
 from digestbot.mail.headers import header, own_id
 from digestbot.mail.identity import content_key
+from digestbot.mail.shingles import tokens, word_runs
 
 _RUN = 5  # words; fewer would match what anyone might write
 _COVERED = 0.7  # the share of a line's words from which it counts as a quote
-_WORD = re.compile(r"[\u0e00-\u0eff\u3040-\u9fff]|\w+")  # scripts without spaces count by the letter
 
 
 def fingerprint(raw: bytes) -> str:
@@ -23,13 +22,13 @@ def fingerprint(raw: bytes) -> str:
 
 
 def traces_of(text: str) -> set[int]:
-    return set(_runs(_WORD.findall(text.lower())))
+    return set(_runs(tokens(text)))
 
 
 def without_traces(body: str, traces: Set[int]) -> str:
     """Each line that repeats the forgotten text, however it is wrapped or marked, becomes an empty quote."""
     lines = body.split("\n")
-    words_of = [_WORD.findall(line.lower()) for line in lines]
+    words_of = list(map(tokens, lines))
     words = [word for line in words_of for word in line]
     covered = bytearray(len(words))
     for start, run in enumerate(_runs(words)):
@@ -45,6 +44,5 @@ def without_traces(body: str, traces: Set[int]) -> str:
 
 def _runs(words: list[str]) -> Iterator[int]:
     # Four bytes are too few to work the words back out of.
-    for start in range(len(words) - _RUN + 1):
-        run = " ".join(words[start : start + _RUN]).encode()
-        yield int.from_bytes(hashlib.blake2b(run, digest_size=4).digest())
+    for run in word_runs(words, _RUN):
+        yield int.from_bytes(hashlib.blake2b(" ".join(run).encode(), digest_size=4).digest())

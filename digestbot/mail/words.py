@@ -24,6 +24,8 @@ _ENGLISH = ENGLISH_STOP_WORDS.difference(
     ["does", "did", "doing", "just", "having", "hi", "hello", "thanks", "thank", "regards", "cheers"],
     ["dont", "doesnt", "didnt", "isnt", "im", "ive", "thats", "wont"],
 )
+# Lists in other languages quote English error messages and manuals.
+LOANED_STOP_WORDS = frozenset({"the", "of", "and", "to", "is", "in", "for", "not"})
 
 _ADDRESS = re.compile(r"\b(?:https?|ftp)://\S+|\bwww\.\S+|(?<![\w.+-])[\w.+-]+@[\w-]+\.[\w.-]+")
 # Combining marks, which \w leaves out, are the vowels of Indic scripts.
@@ -55,8 +57,7 @@ def stop_words(language: str) -> frozenset[str]:
     """The words that say nothing of a topic, in lower case."""
     if language == "en":
         return frozenset(_ENGLISH)
-    # Lists in other languages quote English error messages and manuals.
-    return frozenset(stopwordsiso.stopwords(language)) | {"the", "of", "and", "to", "is", "in", "for", "not"}
+    return LOANED_STOP_WORDS.union(stopwordsiso.stopwords(language))
 
 
 def _words(text: str) -> list[str]:
@@ -80,7 +81,9 @@ def _stemmer(language: str) -> Callable[[str], str]:
 
     @lru_cache(maxsize=100_000)
     def stem(written: str) -> str:
-        word = _CLITIC.sub("", written.lower().replace("’", "'")).strip("_")
+        if (lower := written.lower()) != written:
+            return stem(lower)  # stemming is slow, and so "Patch" shares the work with "patch"
+        word = _CLITIC.sub("", written.replace("’", "'")).strip("_")
         if not 1 < len(word) <= _LONGEST_WORD or word in stop or word.endswith("n't"):
             return ""
         if _GRAMMAR.match(word) or (word.isdigit() and len(word) < 3):

@@ -22,7 +22,7 @@ class Request:
     thresholds: Thresholds
     words: int
     min_messages: int
-    # Whether each topic gets a summary of its own length, beside one of the thread. If not, topics share `words`.
+    # Whether the thread gets `words` and each topic a length of its own. If not, the topics share `words`.
     full_topics: bool
 
 

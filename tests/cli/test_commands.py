@@ -88,6 +88,14 @@ def test_markup_and_terminal_controls_in_a_post_stay_text(bot):
     assert not re.search(r"(?<!\\)[<\[\x1b]", markdown)
 
 
+def test_summarize_writes_one_html_page_in_which_markup_stays_text(bot):
+    body = "The café page at <b>home</b> is broken for all of our users."
+    name = archive(bot, raw_mail("a@example.org", "<script> now", body))
+    page = bot.run("summarize", name, "--format", "HTML").stdout
+    assert page.lower().startswith("<!doctype html>")
+    assert "&lt;script&gt; now" in page and "café page at &lt;b&gt;home" in page
+
+
 @pytest.mark.parametrize("text", ["2024-03-05", "2024/3/5", "20240305", "5 march 2024", "Mar 5th, 2024"])
 def test_a_day_is_read_however_it_is_spelt(text):
     first, last = date_range(text)

@@ -1,3 +1,6 @@
+import subprocess
+import sys
+
 import pytest
 
 from digestbot.mail.language import detect_language
@@ -114,3 +117,11 @@ def test_each_stem_comes_with_the_word_as_it_was_written():
 )
 def test_the_language_is_that_of_the_authors_prose(language, text):
     assert detect_language([text]) == language
+
+
+def test_terse_english_does_not_load_the_language_model():
+    code = (
+        "import sys; from digestbot.mail.language import detect_language as detect;"
+        "print(detect(['Fixes several memory leaks reported last week']), 'py3langid' in sys.modules)"
+    )
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).split() == ["en", "False"]
