@@ -78,10 +78,13 @@ def current_site() -> Iterator[Site]:
 @contextmanager
 def open_workers() -> Iterator[list[Worker]]:
     """One for each core. None runs before it has work."""
+    from digestbot.cores import usable_cores
     from digestbot.index.worker import Worker
 
     with ExitStack() as stack:
-        yield [stack.enter_context(closing(Worker())) for _ in range(min(os.cpu_count() or 1, _MOST_WORKERS))]
+        yield [
+            stack.enter_context(closing(Worker())) for _ in range(min(usable_cores().count, _MOST_WORKERS))
+        ]
 
 
 @contextmanager
