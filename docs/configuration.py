@@ -1,7 +1,10 @@
 """Writes docs/configuration.md from the settings' docstrings. Run it as `python docs/configuration.py`."""
 
+import ast
+import inspect
 import json
 from collections.abc import Iterator
+from itertools import pairwise
 from pathlib import Path
 
 from pydantic import BaseModel
@@ -59,15 +62,26 @@ def page() -> str:
     return "\n".join([INTRODUCTION, *(line for path in order for line in _section(path, tables))])
 
 
+def explanations(table: type[BaseModel]) -> dict[str, str]:
+    """The string below each field. Pydantic can read them too, but would do so at each start of digestbot."""
+    found = {}
+    for section in reversed(table.__mro__[: table.__mro__.index(BaseModel)]):
+        for pair in pairwise(ast.walk(ast.parse(inspect.getsource(section)))):
+            match pair:
+                case ast.AnnAssign(ast.Name(key)), ast.Expr(ast.Constant(str(text))):
+                    found[key] = inspect.cleandoc(text)
+    return found
+
+
 def _section(path: tuple[str, ...], tables: dict[tuple[str, ...], type[BaseModel]]) -> Iterator[str]:
     yield f"## `{table_name(path)}`\n" if path else "## The top of the file\n"
-    if path and (note := _NOTES.get(path) or tables[path[:-1]].model_fields[path[-1]].description):
+    if path and (note := _NOTES.get(path) or explanations(tables[path[:-1]]).get(path[-1])):
         yield f"{note}\n"
     yield "| setting | default | meaning |\n| --- | --- | --- |"
-    fields = tables[path].model_fields
+    fields, explained = tables[path].model_fields, explanations(tables[path])
     for key, field in sorted(fields.items(), key=lambda item: not item[1].is_required()):
         if (*path, key) not in tables and not (path == ("lists",) and key in ListDefaults.model_fields):
-            yield f"| `{key}` | {_default(field)} | {_meaning(field)} |"
+            yield f"| `{key}` | {_default(field)} | {_meaning(field, explained[key])} |"
     yield ""
 
 
@@ -78,14 +92,14 @@ def _default(field: FieldInfo) -> str:
     return "none" if value in (None, ()) else f"`{json.dumps(value, default=str)}`"
 
 
-def _meaning(field: FieldInfo) -> str:
+def _meaning(field: FieldInfo, explanation: str) -> str:
     bounds = [
         f"{words} {getattr(rule, name):,}"
         for name, words in _BOUNDS.items()
         for rule in field.metadata
         if hasattr(rule, name)
     ]
-    text = " ".join((field.description or "").split()).replace("|", "\\|")
+    text = " ".join(explanation.split()).replace("|", "\\|")
     return f"{text} {', '.join(bounds).capitalize()}." if bounds else text
 
 

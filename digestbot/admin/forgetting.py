@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from digestbot.config.lists import ListSettings
+from digestbot.errors import DigestbotError
 from digestbot.index.codec import MAIL
 from digestbot.index.index import Index
 from digestbot.mail.authors import author_of
@@ -12,11 +13,13 @@ from digestbot.mail.headers import own_id
 from digestbot.mail.links import link_keys
 from digestbot.mail.traces import fingerprint, traces_of
 from digestbot.model.remains import Remains
+from digestbot.readers.requests import may_write_to
 from digestbot.store import erasing
 from digestbot.store.families import parsed_mail
 from digestbot.store.forgotten import add_forgotten
 from digestbot.store.lists import list_ids
 from digestbot.store.messages import StoredMessage, all_messages
+from digestbot.store.recalls import recall_words_of
 from digestbot.store.site import MailingList, Site
 
 
@@ -28,13 +31,22 @@ class Forgotten:
 
 def forget_message(site: Site, index: Index, message_id: str) -> Forgotten:
     wanted = "".join(message_id.split()).strip("<>")
+    if not wanted:
+        raise DigestbotError("The Message-ID is empty. Give it as '<20260331.1234@example.org>'.")
     count = _forget(site, index, lambda id_, address: id_ == wanted)
     if count:
         site.database.scrub()
     return Forgotten(count)
 
 
-def forget_person(site: Site, index: Index, wanted: str) -> Forgotten:
+def forget_person(site: Site, index: Index, name: str) -> Forgotten:
+    """`name` is an address, or "Name <address>"."""
+    wanted = name.rpartition("<")[2].strip("> ").lower()
+    # Posts whose list hides the author have an empty address, and must not all go for a slip.
+    if "@" not in wanted.strip("@"):
+        raise DigestbotError(f'"{name}" is not a mail address. Write it as name@example.org.')
+    if not may_write_to(site, wanted):
+        raise DigestbotError(f"{wanted} is an address of the bot or of a list. Give a person's.")
     count = _forget(site, index, lambda id_, address: address == wanted)
     with site.database.write() as db:
         subscriptions = erasing.erase_address(db, wanted)
@@ -51,13 +63,13 @@ def _forget(site: Site, index: Index, matches: Callable[[str, str], bool]) -> in
             continue
         remains = {mark: _remains(site, index, one, numbers) for mark, numbers in doomed.items()}
         numbers = [number for copies in doomed.values() for number in copies]
-        # With these, no digest that holds the words is being made or sent.
+        # With these, no mail that holds the words is being made or sent.
         lock = site.database.lock
         with lock(f"digest-{one.id}"), lock("outbox"), index.lock(one), site.database.write() as db:
             for mark, left in remains.items():
                 add_forgotten(db, one.id, mark, left)
             erasing.erase_messages(db, one.id, numbers)
-            erasing.recall_digests(db, one.id)
+            recall_words_of(db, one.id)
             erasing.drop_cache(db, one.id)  # replies quote the words, and the list's model has learned them
         index.catch_up(one)
         count += len(doomed)

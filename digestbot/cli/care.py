@@ -111,10 +111,7 @@ def forget(kind: str, name: str) -> None:
     from digestbot.admin.forgetting import forget_message, forget_person
 
     with current_site() as site, index_of(site) as index, progress_bar("Erasing", None):
-        if kind == "message":
-            gone = forget_message(site, index, name)
-        else:
-            gone = forget_person(site, index, name.strip().strip("<>").lower())
+        gone = (forget_message if kind == "message" else forget_person)(site, index, name)
     if not gone.messages and not gone.subscriptions:
         raise DigestbotError(f'The store has no {kind} "{name}". Nothing was erased.')
     readers = f" and {counted(gone.subscriptions, 'subscription')}" if kind == "person" else ""

@@ -18,7 +18,7 @@ from digestbot.cli.root import (
     list_argument,
     root,
 )
-from digestbot.model.reader import Format, Length, ReaderState
+from digestbot.model.reader import Format, Length, Reader, ReaderState
 
 if TYPE_CHECKING:
     from digestbot.store.site import MailingList, Site
@@ -73,24 +73,24 @@ def send(list_address: str) -> None:
     It first takes in what waits in the spool and the mailboxes, so cron can run it in the place of `serve`.
     """
     from digestbot.readers.announcing import announce
-    from digestbot.readers.delivery import composer_for
+    from digestbot.readers.delivery import composer_for, recall_outdated
     from digestbot.readers.inbox import process_inbox
     from digestbot.readers.personal import enrol_owner
     from digestbot.send.courier import Courier
     from digestbot.send.relay import maildir_path
     from digestbot.store.outbox import backlog
-    from digestbot.store.readers import readers_of
 
     with current_site() as site, index_of(site) as index:
         mailing_list = site.find_list(list_address)
         enrol_owner(site, clock.now())
         fetched = _fetch(site, mailing_list)
         process_inbox(site, index, clock.now())
+        announcing = bool(mailing_list.settings.announce_to)
+        recall_outdated(site, mailing_list, _active_readers(site, mailing_list), announcing=announcing)
         courier = Courier(site)
-        courier.flush(wait=True, early=True)  # a reader gets no new digest while their last one waits
+        earlier = courier.flush(wait=True, early=True)  # a reader gets no new digest while their last waits
         with site.database.lock(f"digest-{mailing_list.id}"):
-            with site.database.read() as db:
-                readers = readers_of(db, mailing_list.id, [ReaderState.ACTIVE])
+            readers = _active_readers(site, mailing_list)
             with progress_bar("Composing", len(readers)) as advance:
                 composer = composer_for(site, index, mailing_list, clock.now())
                 made = composer.compose(readers, advance) + announce(composer)
@@ -98,18 +98,28 @@ def send(list_address: str) -> None:
             outcome = courier.flush(wait=True, progress=advance)
         with site.database.read() as db:
             left = backlog(db)
-    if not readers and not mailing_list.settings.announce_to:
+    if not readers and not announcing:
         show(f"The list has no readers. Add one with `digestbot subscribers add {list_address} ADDRESS`.")
     elif not made and not left.letters:
-        show("No reader has news, so nothing was sent.")
+        show("No reader has news" + ("." if earlier.sent else ", so nothing was sent."))
     elif not left.letters:
         where = "" if site.config.relay.url else f" to the Maildir {maildir_path(site.config)}"
         show(f"Sent {counted(max(0, made - outcome.refused), 'digest')}{where}.")
-    if outcome.refused:
-        tell(f"The relay refused {counted(outcome.refused, 'mail')}: {outcome.trouble}")
+    if earlier.sent:
+        show(f"Sent {counted(earlier.sent, 'mail')} that waited in the outbox.")
+    if refused := earlier.refused + outcome.refused:
+        tell(f"The relay refused {counted(refused, 'mail')}: {outcome.trouble or earlier.trouble}")
     if left.letters:
-        tell(f"{counted(left.letters, 'mail')} left in the outbox for `serve` or `send`: {left.error}")
-    sys.exit(1 if left.letters or outcome.refused or not fetched else 0)
+        cause = f": {left.error}" if left.error else "."
+        tell(f"{counted(left.letters, 'mail')} left in the outbox for `serve` or `send`{cause}")
+    sys.exit(1 if left.letters or refused or not fetched else 0)
+
+
+def _active_readers(site: Site, mailing_list: MailingList) -> list[Reader]:
+    from digestbot.store.readers import readers_of
+
+    with site.database.read() as db:
+        return readers_of(db, mailing_list.id, [ReaderState.ACTIVE])
 
 
 def _fetch(site: Site, mailing_list: MailingList) -> bool:

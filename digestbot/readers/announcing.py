@@ -8,9 +8,10 @@ from digestbot.model.reader import Length
 from digestbot.render import headers
 from digestbot.render.links import Links
 from digestbot.render.mime import encode_body
+from digestbot.store.digests import Span, add_edition
 from digestbot.store.lists import list_state, update_list
-from digestbot.store.messages import position_before
-from digestbot.store.outbox import enqueue
+from digestbot.store.messages import first_arrival, position_before
+from digestbot.store.outbox import announcement_waits, enqueue
 from digestbot.store.site import MailingList, Site
 
 if TYPE_CHECKING:
@@ -43,22 +44,26 @@ def announce(composer: "Composer") -> int:
     if not settings.announce_to:
         return 0
     with site.database.read() as db:
+        if announcement_waits(db, mailing_list.id):  # so that an outage leaves no pile
+            return 0
         state = list_state(db, mailing_list.id)
         after = state.announced
         if after is None:
-            start = min(state.announced_at or now, now - settings.schedule.length)
-            after = position_before(db, mailing_list.id, start)
-    if is_withheld(mailing_list):
-        after = None
-    letters = []
-    if after is not None and (
-        digest := composer.preview(after, Length.NORMAL, Links(config, settings, None))
-    ):
-        head = headers.common_headers(config, f"{settings.title} digest", digest.subject, "digest", now)
-        head += headers.recipient_headers(config, settings.announce_to)
-        body = encode_body(digest.text, digest.html).data
-        letters.append(Letter(config.address, settings.announce_to, head, body))
+            after = position_before(
+                db, mailing_list.id, min(state.announced_at or now, now - settings.schedule.length)
+            )
+        start = None if after is None else first_arrival(db, mailing_list.id, after, composer.upto)
+    digest = None
+    if start and not is_withheld(mailing_list):
+        digest = composer.preview(after, Length.NORMAL, Links(config, settings, None))
     with site.database.write() as db:
-        enqueue(db, letters, now)
+        if digest and start:
+            edition_id = add_edition(db, mailing_list.id, Span(after or 0, composer.upto, start, now))
+            head = headers.common_headers(config, f"{settings.title} digest", digest.subject, "digest", now)
+            head += headers.recipient_headers(config, settings.announce_to)
+            body = encode_body(digest.text, digest.html).data
+            enqueue(
+                db, [Letter(config.address, settings.announce_to, head, body, edition_id=edition_id)], now
+            )
         update_list(db, mailing_list.id, announced=composer.upto, announced_at=now)
-    return len(letters)
+    return 1 if digest else 0

@@ -100,7 +100,8 @@ def _answer_unsigned(desk: Desk, mail: Reading) -> None:
         ):
             lists = [desk.list_of(reader).settings for reader in theirs]
             desk.post(address, desk.render("not_posted", _language(desk, theirs), lists=lists))
-    elif theirs and desk.allows(f"no command {address}"):
+    # In the personal set-up, such mail is its owner's note to themselves.
+    elif theirs and address != desk.site.config.address and desk.allows(f"no command {address}"):
         _help(desk, address, "no command")
 
 

@@ -41,12 +41,24 @@ class Desk:
         """Counts one use of what `key` names, and says whether it is within the limit."""
         return allowances.spend(self.db, key, limit, period, self.now)
 
-    def tell(self, reader: Reader, notice: str, *, reply: str | None = None, **values: object) -> None:
+    def tell(
+        self,
+        reader: Reader,
+        notice: str,
+        *,
+        reply: str | None = None,
+        quoting: bool = False,
+        **values: object,
+    ) -> None:
         """Sends a reader `templates/notices/NOTICE.txt`. A reply to it carries the token `reply`."""
         settings = self.list_of(reader).settings
         values |= {"list": settings, "links": self.links(reader), "reader": reader}
         self.post(
-            reader.address, self.render(notice, settings.language, **values), reader=reader, reply=reply
+            reader.address,
+            self.render(notice, settings.language, **values),
+            reader=reader,
+            reply=reply,
+            quoting=quoting,
         )
 
     def tell_admin(self, subject: str, text: str) -> None:
@@ -65,7 +77,9 @@ class Desk:
         reply: str | None = None,
         extra_headers: bytes = b"",
         signed: bool = True,
+        quoting: bool = False,
     ) -> None:
+        """Mail that is `quoting` its reader's list is dropped if a message is forgotten while it waits."""
         config = self.site.config
         # The subject has the token too, for a plain mailbox and for mail programs that ignore Reply-To.
         subject = f"{mail.subject} [{reply}]" if reply else mail.subject
@@ -77,7 +91,7 @@ class Desk:
             if reply:
                 head += headers.text_header("Reply-To", signed_address(config.address, reply))
         letter = Letter(sender, recipient, head, encode_body(mail.text).data, reader_id=reader_id)
-        outbox.enqueue(self.db, [letter], self.now)
+        outbox.enqueue(self.db, [letter], self.now, quoting=quoting)
 
 
 @contextmanager

@@ -14,6 +14,7 @@ from digestbot.readers.delivery import composer_for
 from digestbot.readers.desk import Desk, open_desk
 from digestbot.readers.membership import is_subscribed
 from digestbot.render import headers
+from digestbot.render.links import message_id_of
 from digestbot.store import interests, messages, outbox
 from digestbot.store.readers import locked_reader, reader_by_id
 from digestbot.store.requests import Request, remove_request
@@ -21,11 +22,21 @@ from digestbot.store.site import MailingList, Site
 
 _SEARCHED = timedelta(days=31)
 _MOST_CHOICES = 10
-_MOST_CHARACTERS = 2_000_000  # encoded, that stays below the 10 MB at which Postfix refuses a mail
+_MOST_BYTES = 2_500_000  # encoding may triple them, and Postfix refuses a mail of 10 MB
 _NUMBER = re.compile(r"#([0-9]{1,12})\b.*|([0-9]{1,12})|\S+/thread/([0-9]{1,12})\S*")
 
 
 def run_errand(site: Site, index: Index, errand: Request, now: datetime) -> None:
+    with site.database.read() as db:
+        reader = reader_by_id(db, errand.reader_id)
+    if not reader:  # the errand has gone with them
+        return
+    # `forget` holds this too, so no words that were read before it are enqueued after it.
+    with site.database.lock(f"digest-{reader.list_id}"):
+        _run(site, index, errand, now)
+
+
+def _run(site: Site, index: Index, errand: Request, now: datetime) -> None:
     with site.database.read() as db:
         reader = reader_by_id(db, errand.reader_id)
     mailing_list = site.lists.get(reader.list_id) if reader else None
@@ -45,7 +56,7 @@ def run_errand(site: Site, index: Index, errand: Request, now: datetime) -> None
             return
         if len(found) != 1:
             subjects = [(_first_number(stored), stored.thread.subject) for stored in found[-_MOST_CHOICES:]]
-            desk.tell(reader, "nothing_sent", command=errand.command, subjects=subjects)
+            desk.tell(reader, "nothing_sent", quoting=bool(found), command=errand.command, subjects=subjects)
         elif verb is Verb.THREAD:
             _send_thread(desk, reader, found[0])
         else:
@@ -89,14 +100,15 @@ def _send_thread(desk: Desk, reader: Reader, stored: StoredThread) -> None:
     """A reply to this mail is posted and quotes it, so it holds no token at all."""
     settings, links, thread = desk.list_of(reader).settings, desk.links(reader), stored.thread
     by_id = {post.id: post for post in thread.posts}
-    shown, room = [], _MOST_CHARACTERS
+    shown, room = [], _MOST_BYTES
     for post in reversed(thread.posts):
-        room -= len(post.text)
+        room -= len(post.text.encode(errors="replace"))
         if room < 0:
             break
         parent = by_id[post.parent].author if post.parent in by_id and post.parent else None
         shown.append((post, parent, links.message(post, stored.numbers[post.id])))
     values = {"thread": thread, "posts": shown[::-1], "left_out": len(thread.posts) - len(shown)}
     mail = desk.render("thread", settings.language, list=settings, zone=zone_of(reader, settings), **values)
-    extra = headers.answer_headers(settings.address, [thread.posts[0].id, thread.posts[-1].id])
-    desk.post(reader.address, mail, reader=reader, extra_headers=extra, signed=False)
+    ancestors = [id_ for post in (thread.posts[0], thread.posts[-1]) if (id_ := message_id_of(post))]
+    extra = headers.answer_headers(settings.address, ancestors)
+    desk.post(reader.address, mail, reader=reader, extra_headers=extra, signed=False, quoting=True)

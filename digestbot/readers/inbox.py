@@ -131,6 +131,8 @@ def _keep_house(site: Site, now: datetime) -> None:
         for refusal in outbox.take_refusals(desk.db):
             if refusal.reader_id:
                 record_bounce(desk, refusal.reader_id, refusal.edition_id or 0, judge_reply(refusal.reply))
+            elif refusal.edition_id:
+                desk.post(site.config.admin, desk.render("admin_refused", "en", refusal=refusal))
         allowances.drop_lapsed(desk.db, now)
         if desk.allows("tidy"):  # when this lapses, it brings the next day's round
             requests.drop_unconfirmed_requests(desk.db, now - CONFIRMATION_LIFE)

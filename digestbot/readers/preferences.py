@@ -69,7 +69,7 @@ def mark(desk: Desk, reader: Reader, number: int, *, muted: bool) -> None:
     """Mutes or follows a message's thread, and mails the reader the way to undo that."""
     interests.set_mark(desk.db, reader.id, number, muted=muted)
     subject = subjects_of(desk, reader, [number]).get(number, "")
-    desk.tell(reader, "marked", mark=Mark(number, subject, muted))
+    desk.tell(reader, "marked", quoting=True, mark=Mark(number, subject, muted))
 
 
 def unmark(desk: Desk, reader: Reader, number: int) -> None:
@@ -95,7 +95,7 @@ def send_settings(desk: Desk, reader: Reader, problems: Collection[str] = ()) ->
     """Mails the reader their settings with a fresh token, which a reply or the settings page carries."""
     settings = desk.list_of(reader).settings
     zone, schedule = zone_of(reader, settings), schedule_of(reader, settings)
-    issued = int(desk.now.timestamp())
+    issued, marks = int(desk.now.timestamp()), marks_of(desk, reader)
     desk.tell(
         reader,
         "settings",
@@ -105,6 +105,7 @@ def send_settings(desk: Desk, reader: Reader, problems: Collection[str] = ()) ->
         schedule=schedule,
         zone=zone,
         next=schedule.following(desk.now, zone),
-        marks=marks_of(desk, reader),
+        quoting=bool(marks),
+        marks=marks,
         words=watched_words(desk, reader),
     )

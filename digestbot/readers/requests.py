@@ -1,5 +1,6 @@
 """From is forgeable, so a command without a token only sends its supposed author a confirmation."""
 
+import re
 from datetime import timedelta
 
 from digestbot.config.values import parse_address
@@ -16,6 +17,9 @@ from digestbot.tokens import Action, token_in
 
 CONFIRMATION_LIFE = timedelta(days=7)
 UNPROVEN_ANSWERS_A_DAY = 10  # to a reader; an answer that they confirm is not counted
+
+_ROLE = re.compile(r"-(?:request|confirm|owner|bounces|join|leave|(?:un)?subscribe)(?=@)")
+_GMAIL = ("gmail.com", "googlemail.com")
 
 
 def request_subscription(desk: Desk, mailing_list: MailingList, address: str) -> None:
@@ -71,19 +75,23 @@ def may_answer(desk: Desk, address: str, kind: str) -> bool:
 
 
 def may_write_to(site: Site, address: str) -> bool:
-    """False for the bot, its lists and their intakes: mail to them would loop, or be posted."""
+    """False for the bot, its lists, their software and their intakes: mail would loop, or be posted."""
     config = site.config
-    if address == config.address:
-        return not config.takes_commands  # in the personal set-up, it is the reader's own
-    lists = {*site.secret_addresses, *(one.address for one in config.lists)}
-    return not token_in(address, config.address) and lists.isdisjoint((address, _mailbox(address)))
+    if address == config.admin:  # in the personal set-up, it is the bot's too
+        return True
+    lists = {address for one in config.lists for address in (one.address, one.announce_to) if address}
+    barred = {*site.secret_addresses, *lists, *([config.address] if config.takes_commands else [])}
+    mailbox = _mailbox(address)
+    return not token_in(address, config.address) and barred.isdisjoint(
+        (address, mailbox, _ROLE.sub("", mailbox))
+    )
 
 
 def _mailbox(address: str) -> str:
     """Mail to name+anything reaches name, and Gmail ignores dots too, so all of those count as one."""
     local, _, domain = address.partition("@")
     name = local.partition("+")[0]
-    return f"{name.replace('.', '') if domain == 'gmail.com' else name}@{domain}"
+    return f"{name.replace('.', '')}@gmail.com" if domain in _GMAIL else f"{name}@{domain}"
 
 
 def _send_confirmation(desk: Desk, reader: Reader, command: Command) -> None:

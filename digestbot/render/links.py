@@ -2,6 +2,7 @@
 
 import base64
 import hashlib
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from urllib.parse import quote, urlencode
@@ -10,6 +11,16 @@ from digestbot.config.lists import ListSettings
 from digestbot.config.settings import Config
 from digestbot.model.thread import Post
 from digestbot.tokens import Action, signed_address
+
+# What the index adds to tell posts apart: an id where there is none, and a suffix where one is reused.
+_MADE_UP_DOMAIN = "@digestbot.invalid"
+_SUFFIX = re.compile(r"~[0-9a-f]{8}\Z")
+
+
+def message_id_of(post: Post) -> str | None:
+    """The Message-ID as the list sent it."""
+    id_ = _SUFFIX.sub("", post.id)
+    return None if id_.endswith(_MADE_UP_DOMAIN) else id_
 
 
 def mailto(address: str, **fields: str) -> str:
@@ -25,7 +36,8 @@ class Links:
 
     def reply(self, post: Post) -> str:
         subject = " ".join(f"Re: {post.subject}".split())
-        return mailto(self.list_settings.address, subject=subject, In_Reply_To=f"<{post.id}>")
+        threading = {"In_Reply_To": f"<{id_}>"} if (id_ := message_id_of(post)) else {}
+        return mailto(self.list_settings.address, subject=subject, **threading)
 
     def message(self, post: Post, number: int) -> str | None:
         page = self._page(f"thread/{number}#m{number}")
@@ -35,7 +47,8 @@ class Links:
         return self._page(f"thread/{number}") or self.archived(first)
 
     def archived(self, post: Post) -> str | None:
-        if pattern := self.list_settings.archive_pattern:
+        # An id that was reused would lead to the other message's words.
+        if (pattern := self.list_settings.archive_pattern) and message_id_of(post) == post.id:
             digest = hashlib.sha1(post.id.encode(), usedforsecurity=False).digest()
             return pattern.format(message_id=quote(post.id, safe="@"), hash=base64.b32encode(digest).decode())
         return post.archive_url or None

@@ -8,7 +8,7 @@ from sqlalchemy import Column, Connection, ForeignKey, Index, Table, delete, fun
 
 from digestbot.model.reader import Reader, ReaderState
 from digestbot.store.columns import Id, Moment, metadata
-from digestbot.store.lists import lists
+from digestbot.store.lists import lists, update_list
 from digestbot.store.readers import readers
 
 editions = Table(
@@ -88,11 +88,21 @@ def record_digests(db: Connection, edition_id: int, reader_ids: Collection[int])
     db.execute(insert(digests).values(edition_id=edition_id), [{"reader_id": id_} for id_ in reader_ids])
 
 
-def take_back(db: Connection, reader_id: int, edition_id: int) -> None:
-    """Forgets a reader's latest digest, which never left, so that their next one covers its news."""
-    db.execute(delete(digests).where(digests.c.reader_id == reader_id, digests.c.edition_id == edition_id))
-    after = select(editions.c.after).where(editions.c.id == edition_id).scalar_subquery()
-    db.execute(update(readers).where(readers.c.id == reader_id).values(position=after))
+def take_back(db: Connection, reader_id: int | None, edition_id: int) -> None:
+    """Forgets a latest digest that never left, so that the next one covers its news.
+
+    With no reader it is the announcement list's, which shares its edition with nobody.
+    """
+    this = editions.c.id == edition_id
+    edition = db.execute(select(editions).where(this)).one()
+    if reader_id is None:
+        update_list(db, edition.list_id, announced=edition.after)
+        db.execute(delete(editions).where(this))
+    else:
+        db.execute(
+            delete(digests).where(digests.c.reader_id == reader_id, digests.c.edition_id == edition_id)
+        )
+        db.execute(update(readers).where(readers.c.id == reader_id).values(position=edition.after))
 
 
 def last_edition(db: Connection, list_id: int) -> Span | None:

@@ -3,11 +3,11 @@
 from collections.abc import Collection
 from datetime import datetime
 
-from sqlalchemy import Column, Connection, ForeignKey, Table, delete, exists, func, select, update
+from sqlalchemy import Column, Connection, ForeignKey, Table, delete, exists, func, select
 
 from digestbot.model.reader import ReaderState
 from digestbot.store.columns import Id, chunks, metadata, upsert
-from digestbot.store.digests import editions, take_back
+from digestbot.store.digests import editions
 from digestbot.store.families import drop_parsed, families, family_keys, parsed, threads
 from digestbot.store.lists import intakes, lists, set_indexed
 from digestbot.store.messages import messages
@@ -56,10 +56,22 @@ def erase_messages(db: Connection, list_id: int, numbers: Collection[int]) -> No
         db.execute(tally.on_conflict_do_update(index_elements=["list_id"], set_=more))
 
 
-def expired_messages(db: Connection, list_id: int, before: datetime, count: int) -> list[int]:
-    """Old mail, except news that an active reader is still owed."""
+def expired_messages(
+    db: Connection, list_id: int, before: datetime, count: int, *, announced: bool = False
+) -> list[int]:
+    """Old mail, except news that an active reader is still owed, or the announcement list if there is one."""
     active = (readers.c.list_id == list_id, readers.c.state == ReaderState.ACTIVE)
-    slowest = db.scalar(select(func.min(readers.c.position)).where(*active))
+    # A digest that waits in the outbox may yet be taken back.
+    waiting = select(func.min(editions.c.after)).select_from(outbox.join(editions))
+    positions = [
+        select(func.min(readers.c.position)).where(*active),
+        waiting.where(editions.c.list_id == list_id),
+    ]
+    if announced:
+        positions.append(select(lists.c.announced).where(lists.c.id == list_id))
+    # One statement, so that no digest is made or taken back between the figures.
+    reached = db.execute(select(*(query.scalar_subquery() for query in positions))).one()
+    slowest = min((position for position in reached if position is not None), default=None)
     first_joined = db.scalar(select(func.min(readers.c.since)).where(*active, readers.c.position.is_(None)))
     old = select(messages.c.number).where(messages.c.list_id == list_id, messages.c.arrived < before)
     news = old.where(~messages.c.context)
@@ -68,19 +80,6 @@ def expired_messages(db: Connection, list_id: int, before: datetime, count: int)
     if first_joined:
         news = news.where(messages.c.arrived < first_joined)
     return [*db.scalars(old.where(messages.c.context).limit(count)), *db.scalars(news.limit(count))]
-
-
-def recall_digests(db: Connection, list_id: int) -> None:
-    """Takes the list's digests out of the outbox. Their readers are due again, for the same news."""
-    query = select(outbox.c.id, outbox.c.reader_id, outbox.c.edition_id, editions.c.start, readers.c.since)
-    waiting = query.select_from(outbox.join(editions).join(readers, outbox.c.reader_id == readers.c.id))
-    for row in db.execute(waiting.where(editions.c.list_id == list_id)).all():
-        db.execute(delete(outbox).where(outbox.c.id == row.id))
-        take_back(db, row.reader_id, row.edition_id)
-        db.execute(
-            update(readers).where(readers.c.id == row.reader_id).values(served=min(row.start, row.since))
-        )
-    drop_unused_bodies(db)
 
 
 def erase_address(db: Connection, address: str) -> int:

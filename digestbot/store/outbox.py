@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from sqlalchemy import (
+    Boolean,
     Column,
     Connection,
     ForeignKey,
@@ -31,6 +32,7 @@ bodies = Table(
     metadata,
     Column("id", Id, primary_key=True),
     Column("data", LargeBinary, nullable=False),
+    Column("quoting", Boolean, nullable=False),  # a notice that holds words of its reader's list
     sqlite_autoincrement=True,
 )
 
@@ -88,11 +90,12 @@ class Backlog:
 class Refusal:
     reader_id: int | None
     edition_id: int | None
+    recipient: str
     reply: str
 
 
-def enqueue(db: Connection, letters: Sequence[Letter], now: datetime) -> None:
-    add_body = insert(bodies).returning(bodies.c.id)
+def enqueue(db: Connection, letters: Sequence[Letter], now: datetime, *, quoting: bool = False) -> None:
+    add_body = insert(bodies).values(quoting=quoting).returning(bodies.c.id)
     body_ids = {body: db.scalar(add_body, {"data": body}) for body in {letter.body for letter in letters}}
     rows = [
         {
@@ -160,7 +163,7 @@ def give_up(db: Connection, queued: Queued, reply: str, now: datetime) -> None:
         return
     about = {"reader_id": letter.reader_id, "edition_id": letter.edition_id, "recipient": letter.recipient}
     db.execute(insert(refusals).values(**about, at=now, reply=reply))
-    if letter.reader_id and letter.edition_id:
+    if letter.edition_id:
         take_back(db, letter.reader_id, letter.edition_id)
 
 
@@ -172,7 +175,7 @@ def drop_letters(db: Connection, reader_id: int) -> None:
 
 
 def take_refusals(db: Connection) -> list[Refusal]:
-    about = refusals.c["reader_id", "edition_id", "reply"]
+    about = refusals.c["reader_id", "edition_id", "recipient", "reply"]
     return [Refusal(*row) for row in db.execute(delete(refusals).returning(*about))]
 
 
@@ -186,6 +189,13 @@ def drop_unused_bodies(db: Connection) -> None:
 
 def readers_with_digest_waiting(db: Connection) -> set[int]:
     return set(db.scalars(select(outbox.c.reader_id).where(outbox.c.edition_id.is_not(None))))
+
+
+def announcement_waits(db: Connection, list_id: int) -> bool:
+    query = (
+        select(outbox.c.id).join(editions).where(editions.c.list_id == list_id, outbox.c.reader_id.is_(None))
+    )
+    return db.execute(query).first() is not None
 
 
 def backlog(db: Connection) -> Backlog:

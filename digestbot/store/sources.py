@@ -4,9 +4,10 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import datetime
 
-from sqlalchemy import Column, Connection, Table, Text, select
+from sqlalchemy import Column, Connection, Table, Text, delete, select
 
-from digestbot.store.columns import Moment, metadata, upsert
+from digestbot.store.columns import Moment, chunks, metadata, upsert
+from digestbot.store.database import Database
 
 sources = Table(
     "sources",
@@ -57,3 +58,12 @@ def mark_seen(db: Connection, name: str, marks: Collection[str]) -> None:
     if marks:
         rows = [{"source": name, "mark": mark} for mark in marks]
         db.execute(upsert(db, seen).on_conflict_do_nothing(), rows)
+
+
+def keep_seen(database: Database, name: str, marks: Collection[str]) -> None:
+    """Drops a source's other marks. It writes only if there are any."""
+    with database.read() as db:
+        gone = set(db.scalars(select(seen.c.mark).where(seen.c.source == name))).difference(marks)
+    for some in chunks(gone):
+        with database.write(durable=False) as db:
+            db.execute(delete(seen).where(seen.c.source == name, seen.c.mark.in_(some)))

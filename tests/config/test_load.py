@@ -156,12 +156,10 @@ def test_an_archives_address_is_enough_for_links_to_its_messages(line, pattern):
 
 
 def test_every_setting_is_explained():
-    fields = {
-        (*path, key): field
-        for path, table in tables_of(Config).items()
-        for key, field in table.model_fields.items()
-    }
-    assert [name for name, field in fields.items() if not field.description] == [("lists",)]
+    explanations = runpy.run_path(Path(__file__).parents[2] / "docs" / "configuration.py")["explanations"]
+    tables = tables_of(Config).items()
+    bare = [(*path, key) for path, table in tables for key in table.model_fields.keys() - explanations(table)]
+    assert bare == [("lists",)]
 
 
 def test_the_configuration_page_is_current():

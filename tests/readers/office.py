@@ -6,10 +6,11 @@ from datetime import timedelta
 from itertools import count
 from urllib.parse import unquote
 
-from digestbot.digest.due import lists_due, readers_due
+from digestbot.digest.due import lists_due
 from digestbot.index.index import Index
 from digestbot.readers import enrolment, membership
-from digestbot.readers.delivery import composer_for
+from digestbot.readers.announcing import announcement_due
+from digestbot.readers.delivery import compose_due, composer_for
 from digestbot.readers.desk import open_desk
 from digestbot.readers.inbox import process_inbox
 from digestbot.send.courier import Courier
@@ -88,8 +89,10 @@ class Office(ExitStack):
         self.post(*(remark(index, self.now) for index in indexes), on=on)
 
     def compose_due(self):
-        for one in lists_due(self.site, self.now):
-            composer_for(self.site, self.index, one, self.now).compose(readers_due(self.site, one, self.now))
+        due = lists_due(self.site, self.now)
+        for one in self.site.lists.values():
+            if one in due or announcement_due(self.site, one, self.now):
+                compose_due(composer_for(self.site, self.index, one, self.now))
 
     def next_digest(self, address=ANN):
         """A week later, the reader's one digest, if there is any."""

@@ -70,6 +70,7 @@ def test_automatic_mail_gets_no_answer_and_confirms_nothing(office):
 
 
 def test_the_bot_never_writes_to_itself_a_list_or_a_program(office):
+    office.configure(lists=[DEV | {"announce_to": "news@example.org"}])
     programs = ("MAILER-DAEMON@example.net", "noreply@example.net", "users-request@example.net", "no address")
     for sender in (
         ADDRESS,
@@ -77,6 +78,10 @@ def test_the_bot_never_writes_to_itself_a_list_or_a_program(office):
         INTAKE,
         f"digest+{'a' * 32}@example.org",
         "dev+help@example.org",
+        "dev-join@example.org",
+        "news@example.org",
+        "news-owner@example.org",
+        "digest+loop@example.org",
         *programs,
     ):
         assert office.say(sender, "subscribe") + office.say(sender, "help") == []

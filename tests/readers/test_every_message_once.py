@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 from digestbot.config.schedule import Period, Schedule, parse_schedule
 from digestbot.readers import membership, preferences
 from tests.bot import DEV, Bot
+from tests.conversation import note
 from tests.readers.office import ANN, BOB, Office
 
 zones = st.sampled_from(
@@ -111,3 +112,13 @@ def test_someone_who_subscribes_again_gets_neither_old_news_nor_a_repeat(office)
     office.confirmed(ANN, "subscribe")
     text = office.next_digest().text
     assert "Recent" in text and "Old" not in text
+
+
+def test_a_period_of_only_commit_or_unreadable_mail_is_counted_since_nothing_carries_over(office):
+    office.admit(ANN)
+    office.post(note("r17", office.now, headers={"X-Git-Refname": "refs/heads/main"}))
+    assert "1 automatic message" in office.next_digest().text
+    office.post(b"This is no mail.\n")
+    text = office.next_digest().text
+    assert "1 message could not be read" in text and "automatic" not in text
+    assert office.next_digest() is None

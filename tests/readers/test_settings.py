@@ -10,6 +10,7 @@ from digestbot.tokens import TOKEN, Action
 from tests.bot import ADDRESS, LIST
 from tests.builders import raw_mail, threads_of
 from tests.conversation import REMARKS, remark
+from tests.builders import raw_mail
 from tests.readers.office import ANN, EVE, letter
 
 (TEMPLATES,) = template_folders(None)
@@ -140,3 +141,19 @@ def test_each_catalog_translates_every_notice_and_nothing_else(language):
     wanted = {found[1] for path in templates for found in extract_from_file("jinja2.ext:babel_extract", path)}
     catalog = read_po((TEMPLATES / f"locale/notices/{language}.po").read_text("utf-8").splitlines())
     assert {message.id for message in catalog if message.id and message.string} == wanted != set()
+
+
+def test_the_owner_of_a_personal_set_up_can_give_commands_and_write_notes_to_themselves(office):
+    office.configure(address=ANN, admin=ANN, personal=True, mailbox={"maildir": "Mail"})
+    office.admit(ANN)
+    assert office.say(ANN, "Buy milk", to=ANN) == []
+    (confirmation,) = office.say(ANN, "length short", to=ANN)
+    office.reply(confirmation)
+    assert office.reader(ANN).length == "short"
+
+
+def test_a_whole_thread_names_no_message_id_that_was_made_up(office):
+    office.admit(ANN)
+    office.post(raw_mail(None, "Room", "We meet upstairs.", date=office.now))
+    (mail,) = office.confirmed(ANN, "thread Room")
+    assert "upstairs" in mail.text and not mail.message["In-Reply-To"]

@@ -11,6 +11,7 @@ from digestbot import clock
 from digestbot.admin.backups import back_up
 from digestbot.admin.forgetting import forget_message, forget_person
 from digestbot.admin.verifying import faults_in
+from digestbot.errors import DigestbotError
 from digestbot.index.erasing import expire, reindex
 from digestbot.send.courier import Courier
 from digestbot.store.database import SQLITE_FILE
@@ -18,7 +19,7 @@ from digestbot.store.interests import interests_of, marks
 from digestbot.store.messages import all_messages
 from digestbot.store.schema import whole_schema
 from digestbot.tokens import Action, Grant
-from tests.bot import DEV, LIST, Bot
+from tests.bot import ADDRESS, DEV, LIST, Bot
 from tests.builders import START, at, raw_mail
 from tests.conversation import note, remark
 from tests.indexed import Indexed
@@ -145,6 +146,7 @@ def test_mail_is_kept_for_ever_unless_a_retention_period_is_set(used):
 
 
 def test_retention_erases_old_mail_but_not_what_a_reader_is_still_owed(bot, used, worker):
+    Courier(used.site).flush()
     used.arrive(remark(3, START))
     bot.configure(lists=[DEV | {"retention_days": 30}])
     with bot.site() as site:
@@ -201,3 +203,16 @@ def test_forgetting_what_is_not_there_erases_nothing(used):
     before = contents(used.site)
     assert forget_person(used.site, used.index, "nobody@example.org").messages == 0
     assert contents(used.site) == before
+
+
+@pytest.mark.parametrize("name", ["", " ", "<>", "@", "Eve", LIST, ADDRESS])
+def test_forget_refuses_what_is_no_persons_address(indexed, name):
+    indexed.arrive(raw_mail("hidden@example.org", "Room", "We meet upstairs.", author="Eve"))
+    with pytest.raises(DigestbotError, match="address"):
+        forget_person(indexed.site, indexed.index, name)
+    assert len(stored(indexed)) == 1
+
+
+def test_forget_takes_an_address_as_it_is_copied_from_a_mail(indexed):
+    indexed.arrive(SLIP)
+    assert forget_person(indexed.site, indexed.index, "Eve Ember <Eve@example.org> ").messages == 1

@@ -22,6 +22,7 @@ def upgrade() -> None:
         "bodies",
         sa.Column("id", ID, nullable=False),
         sa.Column("data", sa.LargeBinary(), nullable=False),
+        sa.Column("quoting", sa.Boolean(), nullable=False),
         sa.PrimaryKeyConstraint("id", name="pk_bodies"),
         sqlite_autoincrement=True,
     )
@@ -50,6 +51,11 @@ def upgrade() -> None:
         sa.Column("joining_since", sa.DateTime(), nullable=True),
         sa.PrimaryKeyConstraint("id", name="pk_lists"),
         sa.UniqueConstraint("address", name="uq_lists_address"),
+    )
+    op.create_table(
+        "offered",
+        sa.Column("letter", ID, autoincrement=False, nullable=False),
+        sa.PrimaryKeyConstraint("letter", name="pk_offered"),
     )
     op.create_table(
         "secrets",
