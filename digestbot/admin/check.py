@@ -10,7 +10,6 @@ from datetime import datetime, timedelta
 from enum import StrEnum
 from functools import partial
 
-from jinja2 import TemplateSyntaxError
 from sqlalchemy import select
 
 from digestbot.admin.init import zone_lines
@@ -102,8 +101,8 @@ def _templates(config: Config) -> Findings:
             continue
         try:
             environment.get_template(name)
-        except TemplateSyntaxError as error:
-            yield Finding(Level.MISTAKE, f"templates: {name}, line {error.lineno}: {error.message}")
+        except DigestbotError as error:
+            yield Finding(Level.MISTAKE, str(error))
         except UnicodeError:
             yield Finding(Level.MISTAKE, f"templates: {name} is not UTF-8. Save it in that encoding.")
 

@@ -93,9 +93,7 @@ def write_config(path: Path, plan: Plan) -> str:
     if config.dkim and not config.dkim.key_file.exists():
         generate_key(config.dkim.key_file)
     dns = zone_lines(dns_records(config)) if config.dkim else None
-    return environment.get_template("init/next.txt").render(
-        plan=plan, path=path, folder=folder, option=option, dns=dns
-    )
+    return environment.get_template("init/next.txt").render(plan=plan, path=path, option=option, dns=dns)
 
 
 def zone_lines(records: list[DnsRecord]) -> str:

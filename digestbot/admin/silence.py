@@ -18,9 +18,10 @@ def report_silence(site: Site, now: datetime) -> None:
     for one in site.lists.values():
         with open_desk(site, now) as desk:
             position = progress(desk.db, one.id).position
-            if list_state(desk.db, one.id).silence_told != position and (
-                text := silence_of(desk.db, one, now)
-            ):
+            told = list_state(desk.db, one.id).silence_told == position
+            text = None if told else silence_of(desk.db, one, now)
+            # Processes that share PostgreSQL may all get this far, and only one of them gets the allowance.
+            if text and desk.allows(f"silence {one.id} {position}"):
                 desk.tell_admin(f"{one.settings.address} has gone silent", text)
                 update_list(desk.db, one.id, silence_told=position)
 

@@ -2,7 +2,7 @@
 
 from pydantic import Field
 
-from digestbot.config.section import Section
+from digestbot.config.section import LONGEST_SECONDS, Section
 
 MEGABYTE = 1024 * 1024
 
@@ -32,11 +32,11 @@ class Limits(Section):
     connections: int = Field(200, ge=1)
     """The most SMTP and LMTP connections at one time."""
 
-    idle_seconds: float = Field(300, gt=0)
+    idle_seconds: float = Field(300, gt=0, le=LONGEST_SECONDS)
     """How long a connection may say nothing."""
 
     commands_per_hour: int = Field(60, ge=1)
     """The most commands that are carried out for one sender in an hour."""
 
-    analysis_seconds: float = Field(120, gt=0)
+    analysis_seconds: float = Field(120, gt=0, le=LONGEST_SECONDS)
     """How long one message or thread may take to index before it is set aside."""

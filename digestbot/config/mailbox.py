@@ -6,7 +6,8 @@ from urllib.parse import unquote, urlsplit
 from pydantic import Field, field_validator, model_validator
 
 from digestbot.config.login import Login
-from digestbot.config.values import Endpoint, LocalPath
+from digestbot.config.section import LONGEST_SECONDS
+from digestbot.config.values import Endpoint, LocalPath, has_valid_port
 
 _PORTS = {"imaps": 993, "imap+starttls": 143, "imap": 143}
 
@@ -19,10 +20,10 @@ class MailboxSettings(Login):
     maildir: LocalPath | None = None
     """A Maildir, in place of `url`: the folder that holds `cur` and `new`."""
 
-    poll_seconds: float = Field(60, gt=0)
+    poll_seconds: float = Field(60, gt=0, le=LONGEST_SECONDS)
     """How often `serve` looks for new mail. It also looks just before a digest."""
 
-    timeout_seconds: float = Field(30, gt=0)
+    timeout_seconds: float = Field(30, gt=0, le=LONGEST_SECONDS)
     """How long to wait for an answer from the server."""
 
     @field_validator("url")
@@ -31,7 +32,7 @@ class MailboxSettings(Login):
         parts = urlsplit(url.strip(), allow_fragments=False)
         if "@" in parts.netloc:
             raise ValueError("a login does not belong in the URL. Use username, and password_env.")
-        if parts.scheme not in _PORTS or not parts.hostname or parts.port == 0:
+        if parts.scheme not in _PORTS or not parts.hostname or not has_valid_port(url.strip()):
             raise ValueError(f'"{url}" is not an IMAP folder. Write it as "imaps://HOST/FOLDER".')
         return url.strip()
 

@@ -5,6 +5,7 @@ from typing import Self
 from pydantic import Field, field_validator, model_validator
 
 from digestbot.config.login import Login
+from digestbot.config.section import LONGEST_SECONDS
 from digestbot.config.values import LocalPath, WebUrl
 
 
@@ -16,10 +17,10 @@ class MailmanSettings(Login):
     """Mailman's REST API, such as `http://127.0.0.1:8001`. With it, members may subscribe to a closed list,
     and those who leave get no more. The login is `admin_user` and `admin_pass` from `mailman.cfg`."""
 
-    poll_seconds: float = Field(600, gt=0)
+    poll_seconds: float = Field(600, gt=0, le=LONGEST_SECONDS)
     """How often `serve` fetches the rosters. It also does so just before a digest."""
 
-    timeout_seconds: float = Field(30, gt=0)
+    timeout_seconds: float = Field(30, gt=0, le=LONGEST_SECONDS)
     """How long to wait for an answer from the REST API."""
 
     @field_validator("url")

@@ -5,7 +5,8 @@ from urllib.parse import urlsplit
 from pydantic import Field, field_validator
 
 from digestbot.config.login import Login
-from digestbot.config.values import Endpoint
+from digestbot.config.section import LONGEST_SECONDS
+from digestbot.config.values import Endpoint, has_valid_port
 
 _PORTS = {"smtp": 25, "smtp+starttls": 587, "smtps": 465}
 
@@ -15,16 +16,16 @@ class RelaySettings(Login):
     """`smtp://HOST:PORT`, `smtp+starttls://HOST:PORT` or `smtps://HOST:PORT`. With a login, `smtp://` to
     another machine needs STARTTLS too. With no URL, mail is written to the Maildir `outbox` in `data_dir`."""
 
-    timeout_seconds: float = Field(60, gt=0)
+    timeout_seconds: float = Field(60, gt=0, le=LONGEST_SECONDS)
     """How long to wait for an answer from the relay."""
 
-    retry_seconds: float = Field(60, gt=0)
+    retry_seconds: float = Field(60, gt=0, le=LONGEST_SECONDS)
     """The wait after a first temporary failure. It doubles with each further one, up to an hour."""
 
-    give_up_days: float = Field(5, gt=0)
+    give_up_days: float = Field(5, gt=0, le=365)
     """How long a mail that the relay keeps deferring is tried. A digest's news then goes into the next."""
 
-    rate: float | None = Field(None, gt=0)
+    rate: float | None = Field(None, ge=0.0001)
     """The most mails to send in a second. With none, as many as the relay takes."""
 
     @field_validator("url")
@@ -33,7 +34,7 @@ class RelaySettings(Login):
         parts = urlsplit(url.strip())
         if "@" in parts.netloc:
             raise ValueError("a login does not belong in the URL. Use username, and password_env.")
-        if parts.scheme not in _PORTS or not parts.hostname or parts.port == 0:
+        if parts.scheme not in _PORTS or not parts.hostname or not has_valid_port(url.strip()):
             raise ValueError(
                 f'"{url}" is not a relay. Write "smtp://HOST:25", "smtp+starttls://HOST:587" '
                 'or "smtps://HOST:465".'

@@ -2,6 +2,8 @@
 
 from pydantic import BaseModel, ConfigDict
 
+LONGEST_SECONDS = 1_000_000  # of any wait or interval: sockets and timers overflow at about twice that
+
 
 class Section(BaseModel):
     """The string below a field explains it, and is its entry in `docs/configuration.md`."""

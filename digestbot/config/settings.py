@@ -14,7 +14,8 @@ from digestbot.config.lists import ListDefaults, ListSettings
 from digestbot.config.mailbox import BotMailbox
 from digestbot.config.mailman import MailmanSettings
 from digestbot.config.relay import RelaySettings
-from digestbot.config.values import Address, Endpoint, LocalPath, suggestion
+from digestbot.config.section import LONGEST_SECONDS
+from digestbot.config.values import Address, Endpoint, LocalPath, has_valid_port, suggestion
 from digestbot.config.web import WebSettings
 from digestbot.errors import DigestbotError
 
@@ -42,7 +43,7 @@ class Config(ListDefaults):
     """Whether digestbot runs without a domain: it opens no port and uses no signed addresses, and
     `admin` is a reader of each list that comes from a mailbox."""
 
-    tick_seconds: float = Field(5, gt=0)
+    tick_seconds: float = Field(5, gt=0, le=LONGEST_SECONDS)
     """How often `serve` looks for new mail to index and for digests that are due."""
 
     listen: ListenSettings = Field(default_factory=ListenSettings)
@@ -81,6 +82,8 @@ class Config(ListDefaults):
     def _check_database(cls, url: str) -> str:
         if not url.startswith(("postgresql://", "postgres://", "postgresql+psycopg://")):
             raise ValueError('write it as "postgresql://USER@HOST/NAME", or leave it out for SQLite.')
+        if not has_valid_port("//" + url.partition("://")[2].rpartition("@")[2]):
+            raise ValueError('its port is wrong. Write it as "postgresql://USER@HOST:5432/NAME".')
         return url
 
     @model_validator(mode="after")

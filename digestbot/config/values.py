@@ -97,12 +97,27 @@ def _web_url(text: str) -> str:
     parts = urlsplit(text.strip())
     if parts.scheme not in ("http", "https") or not parts.hostname or len(text.split()) > 1:
         raise ValueError(f'"{text}" is not a web address. Write it as "https://example.org/...".')
+    if not has_valid_port(parts.geturl()):
+        raise ValueError(f'"{text}" has no port after its colon. Write a number up to 65535, or no colon.')
     return parts.geturl()
+
+
+def has_valid_port(url: str) -> bool:
+    """Or none at all."""
+    try:
+        return urlsplit(url).port != 0
+    except ValueError:
+        return False
 
 
 def _beside_config(path: Path, info: ValidationInfo) -> Path:
     folder: Path = info.context["folder"] if info.context else Path.cwd()
-    return folder / path.expanduser()
+    if "\0" in str(path):
+        raise ValueError("a path cannot hold a null character.")
+    try:
+        return folder / path.expanduser()
+    except RuntimeError:
+        raise ValueError(f'the home folder "{path.parts[0]}" is not known. Write the whole path.') from None
 
 
 def _lower(value: object) -> object:

@@ -29,6 +29,8 @@ class WebSettings(Section):
     @classmethod
     def _check_url(cls, url: str) -> str:
         parts = urlsplit(url)
+        if not re.fullmatch(r"[\w.:@\[\]-]+", parts.netloc, re.A):  # it stands in mail headers
+            raise ValueError(f'"{url}" has no plain host. Write an international name in its xn-- form.')
         if (
             parts.query
             or parts.fragment

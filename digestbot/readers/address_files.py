@@ -23,7 +23,7 @@ _ADDRESS_HEADINGS = (
 _NOT_A_MEMBER = frozenset({"banned", "invited", "pending", "unsubscribed"})
 _ANGLED = re.compile(r"[^<>]*+<([^<>]++)>")
 # Mailman 2's roster page spells the @. Sympa and LISTSERV put the name after the address.
-_SPELLED = re.compile(r"([^\s@]++) at (\S+\.\S+)")
+_SPELLED = re.compile(r"([^\s@]++) at (?=\S*\.)(\S++)")
 _LEADING = re.compile(r"([^\s@]++@\S++)(?: [^@]*+)?")
 
 

@@ -1,14 +1,29 @@
 """The Jinja environment of all mail and pages."""
 
+import traceback
 from functools import cache, partial
 from pathlib import Path
+from typing import NoReturn
 
 from babel.dates import format_date, format_datetime, format_time
 from babel.numbers import format_decimal
-from jinja2 import Environment, FileSystemLoader, StrictUndefined, select_autoescape
+from jinja2 import Environment, FileSystemLoader, StrictUndefined, TemplateError, select_autoescape
 
+from digestbot.errors import DigestbotError
 from digestbot.render.catalog import locale_of, template_folders, translations_for
 from digestbot.render.plain import printable
+
+
+class _Environment(Environment):
+    def handle_exception(self, source: str | None = None) -> NoReturn:
+        """A mistake in an admin's template is named by its file and line."""
+        try:
+            super().handle_exception(source)
+        except TemplateError as error:
+            frames = reversed(traceback.extract_tb(error.__traceback__))
+            frame = next((one for one in frames if not one.filename.endswith(".py")), None)
+            place = f"{frame.filename}, line {frame.lineno}: " if frame else ""
+            raise DigestbotError(f"templates: {place}{error.message}") from None
 
 
 @cache
@@ -18,7 +33,7 @@ def make_environment(language: str, overrides: Path | None = None) -> Environmen
     The filters `date`, `time`, `datetime` and `number` are Babel's, and take its format as an argument.
     """
     locale = locale_of(language)
-    environment = Environment(
+    environment = _Environment(
         loader=FileSystemLoader(template_folders(overrides), encoding="utf-8-sig"),
         autoescape=select_autoescape(("html", "xml", "svg")),
         undefined=StrictUndefined,

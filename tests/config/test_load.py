@@ -51,6 +51,13 @@ def config_of(top="", one=""):
         ("", "name = “Dev”", "A left double quotation mark stands there."),
         ("", '[[lists]]\naddress = "owner@example.org"', "admin: notices are private"),
         ("", "public = yes", "line 6"),
+        ('data_dir = "~no-such-user/data"', "", 'data_dir: the home folder "~no-such-user" is not known'),
+        ('data_dir = "a\\u0000"', "", "null character"),
+        ('database = "postgresql://me@localhost:port/name"', "", "database: its port is wrong"),
+        ("tick_seconds = nan", "", "finite number"),
+        ("[relay]\ntimeout_seconds = 1e12", "", "less than or equal"),
+        ('[web]\nurl = "https://example.org:port"', "", "has no port after its colon"),
+        ('[web]\nurl = "https://bücher.example.org"', "", "xn-- form"),
         (
             '[listen]\nsmtp = "127.0.0.1:8080"\n[web]',
             "",

@@ -1,5 +1,7 @@
 from concurrent.futures import ThreadPoolExecutor
 
+import pytest
+
 from digestbot.readers.inbox import process_inbox
 from digestbot.store.inbox import inbox_size
 from tests.bot import ADDRESS, ADMIN, INTAKE
@@ -52,3 +54,14 @@ def test_the_list_softwares_mail_goes_to_the_admin_and_nothing_loops(office):
     for recipient in (INTAKE, ADDRESS):
         assert office.deliver("dev-bounces@example.org", recipient, notice.raw) == []
     assert [mail.recipient for mail in office.deliver("", INTAKE, bounce)] == [ADMIN]
+
+
+@pytest.mark.parametrize("mistake", ["{{ misspelt }}", "{% if %}"])
+def test_a_mistake_in_a_template_is_named_by_its_file_and_line(office, tmp_path, caplog, mistake):
+    (tmp_path / "own" / "notices").mkdir(parents=True)
+    (tmp_path / "own" / "notices" / "help.txt").write_text(f"Help\n{mistake}")
+    (tmp_path / "own" / "status.txt").write_text(f"Status\n{mistake}")
+    office.configure(templates="own")
+    assert office.say(ANN, "help") == []
+    assert "help.txt, line 2: " in caplog.text
+    assert "status.txt, line 2: " in office.bot.run("status", code=1).stderr

@@ -10,7 +10,6 @@ from digestbot.tokens import TOKEN, Action
 from tests.bot import ADDRESS, LIST
 from tests.builders import raw_mail, threads_of
 from tests.conversation import REMARKS, remark
-from tests.builders import raw_mail
 from tests.readers.office import ANN, EVE, letter
 
 (TEMPLATES,) = template_folders(None)
