@@ -46,15 +46,13 @@ def measure(bench: Bench) -> Iterator[Growth]:
         sites = [stack.enter_context(bot.site()) for bot in bots]
         yield each("a past digest's page, for the first time", _digest_page, 5)
         yield each("from a new post to its analysed thread", _tick, 21, list(zip(bots, sites, strict=True)))
-        browsers = [stack.enter_context(bot.browser()) for bot in bots]
+        yield each("a list's page", partial(_page, f"/list/{LIST}"), 51)
+        old = {bot: itertools.count(size - 1000, -50) for bot, size in zip(bots, sizes, strict=True)}
         yield each(
-            "a list's page", lambda one: seconds_of(partial(fetch, one, f"/list/{LIST}")), 51, browsers
+            "an old thread's page, for the first time",
+            lambda bot: _page(f"/thread/{next(old[bot])}", bot),
+            21,
         )
-        old_posts = [
-            (browser, itertools.count(size - 1000, -50))
-            for browser, size in zip(browsers, sizes, strict=True)
-        ]
-        yield each("an old thread's page, for the first time", _thread_page, 21, old_posts)
 
 
 def _fill(bench: Bench, bot: Installation, size: int) -> Cost:
@@ -77,10 +75,9 @@ def _digest_page(bot: Installation) -> float:
     reloads = bot.log.count("reloaded")
     bot.process.send_signal(signal.SIGHUP)
     eventually(lambda: bot.log.count("reloaded") > reloads)
+    return _page("/digest/1", bot)
+
+
+def _page(path: str, bot: Installation) -> float:
     with bot.browser() as browser:
-        return seconds_of(partial(fetch, browser, "/digest/1"))
-
-
-def _thread_page(subject) -> float:
-    browser, numbers = subject
-    return seconds_of(partial(fetch, browser, f"/thread/{next(numbers)}"))
+        return seconds_of(partial(fetch, browser, path))

@@ -1,5 +1,6 @@
 """`send` to 10,000 readers, beside smtplib with one ready-made digest. Both send to Postfix's smtp-sink."""
 
+import random
 import re
 import smtplib
 from collections.abc import Iterator
@@ -14,6 +15,7 @@ from benchmarks.speed.measuring import in_turn, seconds_of
 from benchmarks.speed.results import Versus
 from digestbot.send.dkim import generate_key
 from digestbot.send.relay import maildir_path
+from digestbot.store.interests import set_mark
 from tests.bot import ADDRESS, LIST
 from tests.integration.programs import server
 from tests.sink import free_port
@@ -40,14 +42,22 @@ def measure(bench: Bench) -> Iterator[Versus]:
     work = f"`send` a digest of {len(digest) / 1000:.0f} KB to {readers:,} readers"
     with relay(bench) as port:
         settings = {"relay": {"url": f"smtp://127.0.0.1:{port}"}}
-        ours, theirs, ours_signed, theirs_signed = in_turn(
+        ours, theirs, choosy, ours_signed, theirs_signed = in_turn(
             partial(_digestbot, bench, readers, **settings),
             partial(_smtplib, port, readers // 2, lambda: digest),
+            partial(_digestbot, bench, readers, choosy=readers // 10, **settings),
             partial(_digestbot, bench, readers, dkim={"key_file": key}, **settings),
             partial(_smtplib, port, readers // 50, partial(_signed, digest, key.read_bytes())),
             rounds=1,
         )
     yield Versus(work, ours, "smtplib, one ready-made mail", theirs, "/s", 0.5)
+    yield Versus(
+        "the same, a tenth of them muting two threads each",
+        choosy,
+        "smtplib, one ready-made mail",
+        theirs,
+        "/s",
+    )
     yield Versus("the same with DKIM", ours_signed, "smtplib, not signing", theirs, "/s")
     yield Versus("the same with DKIM", ours_signed, "smtplib with dkimpy", theirs_signed, "/s")
 
@@ -69,8 +79,12 @@ def _a_digest(bench: Bench) -> bytes:
     return re.sub(rb"\r?\n", b"\r\n", file.read_bytes())
 
 
-def _digestbot(bench: Bench, readers: int, **settings) -> float:
-    bot = _with_a_week(bench, readers, **settings)
+def _digestbot(bench: Bench, readers: int, choosy: int = 0, **settings) -> float:
+    bot, chance = _with_a_week(bench, readers, **settings), random.Random(0)
+    with bot.site() as site, site.database.write() as db:
+        for reader in chance.sample(range(1, readers + 1), choosy):
+            for number in chance.sample(range(1, 7 * POSTS_A_DAY), 2):
+                set_mark(db, reader, number, muted=True)
     with (bot.folder / "said").open("w") as said:
         seconds = bot.cost("send", LIST, stdout=said).seconds
     assert (bot.folder / "said").read_text() == f"Sent {readers:,} digests.\n"

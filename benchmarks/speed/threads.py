@@ -1,10 +1,12 @@
 """What a thread of 3,000 messages costs beside one of 300, with each method."""
 
+import os
 from collections.abc import Iterator
+from pathlib import Path
 
 from benchmarks.speed.bench import DIGESTBOT, Bench
 from benchmarks.speed.inputs import one_thread, write_mbox
-from benchmarks.speed.measuring import run
+from benchmarks.speed.measuring import Cost, run
 from benchmarks.speed.results import Growth
 from digestbot.model.summary import Method
 
@@ -16,9 +18,26 @@ def measure(bench: Bench) -> Iterator[Growth]:
     sizes = 10, bench.scaled(300), bench.scaled(3000)
     files = [write_mbox(bench.folder / f"{size}.mbox", one_thread(bench.data, size)) for size in sizes]
     for method in Method:
-        start, *costs = (run(*DIGESTBOT, "summarize", "--method", method, f, cwd=bench.folder) for f in files)
+        start, *costs = (_cost(file, method, rounds) for file, rounds in zip(files, (3, 3, 1), strict=True))
         work = f"`{method}` on a thread of {sizes[1]:,} and {sizes[2]:,}, beyond start-up"
         seconds = (cost.seconds - start.seconds for cost in costs)
         megabytes = (cost.megabytes - start.megabytes for cost in costs)
         yield Growth(f"{work}: time", *seconds, " s", _AT_MOST)
         yield Growth(f"{work}: memory", *megabytes, " MB", _AT_MOST)
+
+
+def _cost(file: Path, method: Method, rounds: int) -> Cost:
+    """On one core, so that both sizes run as one process."""
+    command = (
+        "taskset",
+        "-c",
+        min(os.sched_getaffinity(0)),
+        *DIGESTBOT,
+        "summarize",
+        "--method",
+        method,
+        file,
+    )
+    return sorted((run(*command, cwd=file.parent) for _ in range(rounds)), key=lambda cost: cost.seconds)[
+        rounds // 2
+    ]

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from functools import cache
+from functools import cache, lru_cache
 from zoneinfo import ZoneInfo
 
 from digestbot.digest.due import first_moment, zone_of
@@ -25,6 +25,7 @@ from digestbot.store.site import MailingList, Site
 from digestbot.tokens import Action, Grant, signed_address
 
 _READERS_A_TRANSACTION = 500
+_FORMS_KEPT = 500  # each reader may have a digest of their own
 
 
 @dataclass(frozen=True)
@@ -106,7 +107,7 @@ class Composer:
         links = Links(config, settings, stand_in)
         focuses = FocusIndex(news)
 
-        @cache
+        @lru_cache(_FORMS_KEPT)
         def form(focus: Focus, length: Length, format_: Format, zone: ZoneInfo) -> tuple[bytes, Body] | None:
             rendered = edition.render(focus, length, format_, links, zone)
             if not rendered:
