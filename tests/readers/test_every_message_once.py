@@ -1,4 +1,4 @@
-"""Whatever the schedule, the clocks, pauses and downtime do, each message is in one digest of each reader."""
+"""Whatever the schedule, the clocks, pauses, downtime and the relay do, each message is in one digest."""
 
 import re
 from collections import Counter
@@ -8,11 +8,16 @@ from zoneinfo import ZoneInfo
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
+from digestbot.admin.verifying import faults_in
 from digestbot.config.schedule import Period, Schedule, parse_schedule
+from digestbot.index.erasing import reindex
 from digestbot.readers import membership, preferences
-from tests.bot import DEV, Bot
+from tests.bot import DEV, LIST, Bot
 from tests.conversation import note
 from tests.readers.office import ANN, BOB, Office
+from tests.sink import free_port
+
+NEWS = "news@example.org"
 
 zones = st.sampled_from(
     ["UTC", "Europe/Berlin", "America/New_York", "America/Santiago", "Australia/Lord_Howe", "Pacific/Apia"]
@@ -32,6 +37,8 @@ events = st.one_of(
     st.tuples(st.sampled_from(["post", "post", "tick"])),
     st.tuples(st.just("wait"), st.sampled_from([0.5, 1, 7, 24, 24 * 8, 24 * 70])),
     st.tuples(st.sampled_from(["pause", "resume"]), readers),
+    st.tuples(st.just("relay"), st.sampled_from(["down", "451 4.3.0 Later", "550 5.7.1 Blocked", "up"])),
+    st.tuples(st.just("reindex")),
     st.tuples(st.just("schedule"), readers, schedules, zones),
 )
 
@@ -58,10 +65,17 @@ def happen(office, posted, kind, *details):
         office.post_note(posted[-1])
     elif kind == "wait":
         office.wait(hours=details[0])
+    elif kind == "relay":
+        port = free_port() if details[0] == "down" else office.sink.port
+        office.configure(lists=office.lists, relay={"url": f"smtp://127.0.0.1:{port}"})
+        office.sink.refusals = {ANN: details[0], NEWS: details[0]} if details[0][0].isdigit() else {}
+    elif kind == "reindex":
+        reindex(office.site, office.index, office.site.find_list(LIST), lambda count: None)
     elif kind == "tick":
         for _ in range(2):
             office.compose_due()
-        assert max(Counter(mail.recipient for mail in office.settle()).values(), default=0) <= 1
+        sent = Counter(mail.recipient for mail in office.settle() if mail.is_digest)
+        assert max(sent.values(), default=0) <= 1
     else:
         reader = office.reader(details[0])
         with office.desk() as desk:
@@ -76,13 +90,16 @@ def happen(office, posted, kind, *details):
 def test_each_message_is_in_exactly_one_digest(tmp_path_factory, sink, worker, schedule, zone, start, story):
     sink.mails.clear()
     with Office(Bot(tmp_path_factory.mktemp("bot"), sink), worker) as office:
-        office.configure(lists=[DEV | {"schedule": str(schedule), "timezone": zone}])
+        office.lists = [DEV | {"schedule": str(schedule), "timezone": zone, "announce_to": NEWS}]
+        office.configure(lists=office.lists)
         office.now, posted = datetime(*start, tzinfo=UTC), []
         office.admit(ANN)
         office.admit(BOB)
-        for event in [("post",), *story, ("resume", ANN), ("resume", BOB), ("wait", 24 * 33), ("tick",)]:
+        ending = [("resume", ANN), ("resume", BOB), ("relay", "up"), ("tick",), ("wait", 24 * 33), ("tick",)]
+        for event in [("tick",), ("post",), *story, *ending]:
             happen(office, posted, *event)
-    for address in (ANN, BOB):
+        assert list(faults_in(office.site.database, lambda count: None)) == []
+    for address in (ANN, BOB, NEWS):
         seen = [item for mail in sink.digests(address) for item in set(re.findall(r"item\d+x", mail.text))]
         assert sorted(seen) == sorted(posted)
 
