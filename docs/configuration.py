@@ -46,7 +46,7 @@ long_thread = 6
 SIGHUP makes `serve` read the file again. [Operations](operations.md) says which settings need a restart.
 """
 
-_NOTES = {
+_NOTES: dict[tuple[str, ...], str] = {
     ("lists",): "One table for each list. It may also set "
     + ", ".join(f"`{key}`" for key in ListDefaults.model_fields)
     + ", in the place of the values at the top of the file.",

@@ -25,7 +25,7 @@ def copy_store(source: Database, target: Database, progress: Callable[[int], Non
         for table in tables:
             query = select(table).execution_options(yield_per=_ROWS_AT_A_TIME)
             for rows in old.execute(query).mappings().partitions():
-                new.execute(insert(table), rows)
+                new.execute(insert(table), [dict(row) for row in rows])
                 progress(len(rows) if table is messages else 0)
             if (key := table.autoincrement_column) is not None:
                 highest = old.scalar(select(func.max(key))) or 0
