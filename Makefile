@@ -18,7 +18,7 @@ test: $(VENV)/.installed-dev
 
 test-integration: $(VENV)/.installed-dev
 	tests/integration/install.sh
-	$(BIN)/pytest -n 2 --dist loadfile -m integration tests/integration
+	$(BIN)/pytest -n 2 --dist loadfile -m integration
 	$(BIN)/pytest -n 2 --postgresql $(STORE_TESTS)
 
 $(BIN)/python:
