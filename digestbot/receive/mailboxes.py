@@ -151,6 +151,7 @@ def _poll(
     if (cursor := names[-1] if names else source.cursor or "") != source.cursor:
         with site.database.write() as db:
             sources.update_source(db, place, cursor=cursor)
+    sources.keep_seen(site.database, place, names)  # the rest lie below the cursor, or have left the folder
 
 
 def _store_once(site: Site, purpose: str, use: _Use, arrival: Arrival) -> None:
