@@ -16,13 +16,13 @@ from digestbot.admin.silence import report_silence
 from digestbot.config.reload import refuse_fixed_changes
 from digestbot.config.settings import Config
 from digestbot.config.values import Endpoint
-from digestbot.digest.due import lists_due, readers_due
+from digestbot.digest.due import lists_due
 from digestbot.errors import DigestbotError
 from digestbot.index.erasing import expire
 from digestbot.index.index import Index
 from digestbot.index.worker import Worker
-from digestbot.readers.announcing import announce, announcement_due
-from digestbot.readers.delivery import composer_for
+from digestbot.readers.announcing import announcement_due
+from digestbot.readers.delivery import compose_due, composer_for
 from digestbot.readers.inbox import process_inbox
 from digestbot.readers.personal import enrol_owner
 from digestbot.receive.listener import Listener, port_error, server_tls
@@ -182,11 +182,7 @@ class Service:
         with site.database.lock(f"digest-{mailing_list.id}", wait=False) as held:
             if not held or self._stopping.is_set():
                 return
-            now = clock.now()
-            composer = composer_for(site, index, mailing_list, now)
-            made = composer.compose(readers_due(site, mailing_list, now))
-            if announcement_due(site, mailing_list, now):
-                made += announce(composer)
+            made = compose_due(composer_for(site, index, mailing_list, clock.now()))
         if made:
             log.info("%s: digests made: %d", address, made)
 

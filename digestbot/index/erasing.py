@@ -23,8 +23,9 @@ def expire(site: Site, index: Index, now: datetime) -> int:
     for one in site.lists.values():
         while days := one.settings.retention_days:
             with index.lock(one), site.database.write() as db:
+                before, announced = now - timedelta(days=days), bool(one.settings.announce_to)
                 old = erasing.expired_messages(
-                    db, one.id, now - timedelta(days=days), _MESSAGES_A_TRANSACTION
+                    db, one.id, before, _MESSAGES_A_TRANSACTION, announced=announced
                 )
                 erasing.erase_messages(db, one.id, old)
             count += len(old)

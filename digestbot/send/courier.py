@@ -17,6 +17,7 @@ from digestbot.send.relay import LetterRefusedError, Transport, open_transport
 from digestbot.store import outbox
 from digestbot.store.database import StoreError, describe
 from digestbot.store.outbox import Queued
+from digestbot.store.recalls import mark_offered
 from digestbot.store.site import Site
 
 log = logging.getLogger(__name__)
@@ -60,7 +61,7 @@ class Courier:
                     open_transport(self._site.config) as transport,
                     closing(self._written(chain([first], batches), sign)) as letters,
                 ):
-                    for queued, message in self._paced(letters):
+                    for queued, message in self._marked(self._paced(letters)):
                         if not self._send(transport, queued, message, outcome):
                             break
                         progress(1)
@@ -98,6 +99,15 @@ class Courier:
             yield queued, message
         if self._relay.rate:  # the next flush may be another process's
             self._stop.wait(max(0.0, next_turn - time.monotonic()))
+
+    def _marked(self, letters: Iterable[tuple[Queued, bytes]]) -> Iterator[tuple[Queued, bytes]]:
+        """Records first that the relay may have a digest, for such a one must never be made anew."""
+        offered = 0
+        for queued, message in letters:
+            if queued.letter.edition_id and queued.id > offered:
+                with self._database.write() as db:
+                    offered = mark_offered(db, queued.id)
+            yield queued, message
 
     def _due(self, early: bool) -> Iterator[list[Queued]]:
         """Notices go first, so that a confirmation does not wait for thousands of digests."""
