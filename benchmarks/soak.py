@@ -168,7 +168,7 @@ def _bots(folder, relay, postgresql):
         bot.configure(
             database=database,
             tick_seconds=0.5,
-            relay={"url": f"smtp://127.0.0.1:{relay.port}", "retry_seconds": 0.05, "give_up_days": 10_000},
+            relay={"url": f"smtp://127.0.0.1:{relay.port}", "retry_seconds": 0.05, "give_up_days": 365},
             lists=[DEV | {"schedule": "daily 08:00", "thresholds": THRESHOLDS}],
         )
         bots.append(bot)
