@@ -1,3 +1,4 @@
+import os
 from contextlib import closing
 
 import pytest
@@ -38,7 +39,7 @@ def pytest_collection_modifyitems(config, items):
 @pytest.fixture(scope="session")
 def postgresql():
     if not Postgresql.programs():
-        pytest.skip("PostgreSQL is not installed")
+        (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)("PostgreSQL is not installed")
     with Postgresql() as server:
         yield server
 
