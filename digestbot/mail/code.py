@@ -210,7 +210,8 @@ def _has_words(line: Line, above: Line | None) -> bool:
         text = _LINK_IN_TEXT.sub("", text)
     bullet = BULLET.match(text)
     plain, share = plain_share(text[bullet.end() :] if bullet else text)
-    if text[0].isspace() and not (bullet or follows) and text.lstrip()[0].islower() and _SYNTAX.search(text):
+    is_indented = text[:1].isspace() and not (bullet or follows)  # links may have been all that it held
+    if is_indented and text.lstrip()[:1].islower() and _SYNTAX.search(text):
         return plain >= 8
     return share >= 0.5 or (plain >= 4 and share >= 0.35) or bool(VOTE.match(text))
 

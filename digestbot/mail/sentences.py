@@ -42,6 +42,7 @@ _FULL_STOP = re.compile(
     r"(?<=[。！？।؟])(?![。！？」』）)])|(?<=[\u3040-\u30ff\u4e00-\u9fff][．?!])"
     rf"|(?<=[{SOUTHEAST_ASIAN}]{{20}}) (?=[{SOUTHEAST_ASIAN}])"
 )
+_HARD_BREAKS = (".\\", "?\\", "!\\")  # a sentence's end, and Markdown's mark for a line break
 _UNFINISHED = re.compile(
     r"(?:[,(&/-]|\b(?:an?|the|of|to|in|on|at|by|for|with|from|and|or|but|that|is|as|if))$"
 )
@@ -54,15 +55,22 @@ def passages(lines: Sequence[str]) -> Iterator[str]:
     for line in lines:
         bullet = BULLET.match(line)
         if passage and _breaks(passage, line, width, bullet is not None):
-            yield " ".join(" ".join(passage).split())
+            yield _joined(passage)
             passage = []
         passage.append(line[bullet.end() :].rjust(len(line)) if bullet and not passage else line)
-    yield " ".join(" ".join(passage).split())
+    yield _joined(passage)
+
+
+def _joined(passage: list[str]) -> str:
+    text = " ".join(" ".join(passage).split())
+    return text[:-1] if text.endswith(_HARD_BREAKS) else text
 
 
 def _breaks(passage: list[str], line: str, width: int, has_bullet: bool) -> bool:
     above = passage[-1].rstrip()
     word = line.split(None, 1)[0]
+    if above.endswith(_HARD_BREAKS):
+        return True
     if has_bullet:
         # Wrapping can put a dash, or the number that ends a sentence, at the start of a line.
         in_list = passage[0][:1].isspace() or line[0].isspace()

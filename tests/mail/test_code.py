@@ -56,3 +56,11 @@ def test_the_parent_shows_whether_a_prompt_is_a_quote():
     thread.say("Bob Ray", "This fails:\n\nx <- mean(values)")
     own = thread.say("Ann Lee", "> x <- mean(values)\n\nTry this:\n\n> y <- median(other)")
     assert own.text == "Try this:\n\n> y <- median(other)"
+
+
+@pytest.mark.parametrize(
+    "links", ["http://example.org/a http://example.org/b", "  www.example.org www.example.com"]
+)
+def test_a_line_of_several_links_stays_in_the_text_and_is_no_sentence(links):
+    own = alone(f"These two pages explain it.\n\n{links}")
+    assert links in own.text and said(own) == ["These two pages explain it."]

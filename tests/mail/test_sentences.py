@@ -125,3 +125,14 @@ def test_terse_english_does_not_load_the_language_model():
         "print(detect(['Fixes several memory leaks reported last week']), 'py3langid' in sys.modules)"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True).split() == ["en", "False"]
+
+
+def test_a_markdown_line_break_is_no_part_of_a_sentence():
+    own = alone(
+        "I put the image into the same directory.\\\nDoes the loader look for it there?\\\nIt seems not to."
+    )
+    assert said(own) == [
+        "I put the image into the same directory.",
+        "Does the loader look for it there?",
+        "It seems not to.",
+    ]
