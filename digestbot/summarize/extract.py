@@ -15,18 +15,23 @@ from digestbot.config.thresholds import Thresholds
 from digestbot.mail.length import count_words
 from digestbot.model.summary import Analysis
 from digestbot.model.thread import Place, Thread
+from digestbot.summarize.budget import LAST_WORDS, paper_length
 from digestbot.summarize.matrices import Matrix, count_terms, hellinger_rows, with_values
 from digestbot.summarize.quoting import responses
 from digestbot.summarize.vectors import term_columns
-
-# What fits in fewer words than this is filler, so a summary that has begun leaves them unused.
-LAST_WORDS = 8
 
 
 class Extract:
     """The sentences of some posts, and the four features that relate each to those chosen so far."""
 
-    def __init__(self, thread: Thread, analysis: Analysis, numbers: Sequence[int], thresholds: Thresholds):
+    def __init__(
+        self,
+        thread: Thread,
+        analysis: Analysis,
+        numbers: Sequence[int],
+        vectors: Matrix,
+        thresholds: Thresholds,
+    ):
         posts = [thread.posts[number] for number in numbers]
         self.thresholds = thresholds
         self.messages = len(posts)
@@ -40,7 +45,7 @@ class Extract:
         local = {post.id: number for number, post in enumerate(posts)}
         self._post = np.repeat(np.arange(len(posts)), lengths)
         self._parent = np.repeat([local.get(post.parent or "", -1) for post in posts], lengths)
-        self._vectors = hellinger_rows(_sentence_vectors(thread, analysis, numbers))
+        self._vectors = vectors
         rows = {place: row for row, place in enumerate(self.places)}
         self._quote_links = defaultdict(list)
         for post in posts:
@@ -78,35 +83,32 @@ class Extract:
         self.similar += self._vectors @ vector
 
 
-def paper_length(sentences: int, messages: int, thresholds: Thresholds) -> int:
-    """In sentences: a share of the sentences or of the messages, whichever is more."""
-    by_sentences = thresholds.extract_sentence_share * sentences
-    return max(1, round(by_sentences), round(thresholds.extract_message_share * messages))
+class Extractor:
+    """What all extracts of one thread share, so that none of them has to read the whole thread."""
 
+    def __init__(self, thread: Thread, analysis: Analysis, thresholds: Thresholds) -> None:
+        self.thread, self.analysis, self.thresholds = thread, analysis, thresholds
+        self._topic_of = {
+            message_id: topic.id for topic in analysis.topics for message_id in topic.message_ids
+        }
+        self._starts = list(accumulate((len(post.sentences) for post in thread.posts), initial=0))
+        self._vectors = hellinger_rows(_sentence_vectors(thread, analysis))
 
-def _sentence_vectors(thread: Thread, analysis: Analysis, numbers: Sequence[int]) -> Matrix:
-    """The vectors that the intrinsic scores were made from, without the corpus."""
-    sentences = [sentence.terms for number in numbers for sentence in thread.posts[number].sentences]
-    if analysis.classes and sentences:
-        starts = list(accumulate((len(post.sentences) for post in thread.posts), initial=0))
-        return csr_array(
-            np.array([row for n in numbers for row in analysis.classes[starts[n] : starts[n + 1]]])
+    def begin(self, numbers: Sequence[int]) -> Extract:
+        rows = [row for number in numbers for row in range(*self._starts[number : number + 2])]
+        return Extract(
+            self.thread, self.analysis, numbers, self._vectors[np.array(rows, np.intp)], self.thresholds
         )
-    counts = count_terms(sentences, term_columns(thread))
-    return with_values(counts, counts.data * np.array(analysis.idf)[counts.indices])
 
+    def summarize(self, numbers: Sequence[int], words: int | None = None) -> list[Place]:
+        """These posts, topic by topic, in at most `words` words or else at the paper's length.
 
-def extract(
-    thread: Thread,
-    analysis: Analysis,
-    message_ids: Collection[str],
-    thresholds: Thresholds,
-    words: int | None = None,
-) -> list[Place]:
-    """A summary of these posts in reading order, in at most `words` words or else at the paper's length."""
-    wanted = set(message_ids)
-    numbers = [number for number, post in enumerate(thread.posts) if post.id in wanted]
-    return _fill([Extract(thread, analysis, numbers, thresholds)], words)
+        The posts that are in no topic take part as one more.
+        """
+        groups = defaultdict(list)
+        for number in numbers:
+            groups[self._topic_of.get(self.thread.posts[number].id)].append(number)
+        return _fill(list(map(self.begin, groups.values())), words)
 
 
 def extract_thread(
@@ -116,14 +118,19 @@ def extract_thread(
     thresholds: Thresholds,
     words: int | None = None,
 ) -> list[Place]:
-    """The same, topic by topic. The posts that are in no topic take part as one more."""
+    """A single summary, of the posts with these ids."""
     wanted = set(message_ids)
-    topic_of = {message_id: topic.id for topic in analysis.topics for message_id in topic.message_ids}
-    groups = defaultdict(list)
-    for number, post in enumerate(thread.posts):
-        if post.id in wanted:
-            groups[topic_of.get(post.id)].append(number)
-    return _fill([Extract(thread, analysis, numbers, thresholds) for numbers in groups.values()], words)
+    numbers = [number for number, post in enumerate(thread.posts) if post.id in wanted]
+    return Extractor(thread, analysis, thresholds).summarize(numbers, words)
+
+
+def _sentence_vectors(thread: Thread, analysis: Analysis) -> Matrix:
+    """The vectors that the intrinsic scores were made from, without the corpus."""
+    if analysis.classes:
+        return csr_array(np.array(analysis.classes))
+    sentences = [sentence.terms for post in thread.posts for sentence in post.sentences]
+    counts = count_terms(sentences, term_columns(thread))
+    return with_values(counts, counts.data * np.array(analysis.idf)[counts.indices])
 
 
 def _fill(extracts: Sequence[Extract], words: int | None) -> list[Place]:

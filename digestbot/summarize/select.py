@@ -2,14 +2,14 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
 from digestbot.config.thresholds import Thresholds
 from digestbot.mail.length import count_words
 from digestbot.model.summary import Analysis, Method, Point, TopicSummary
 from digestbot.model.thread import Place, Thread
+from digestbot.summarize.budget import LAST_WORDS, paper_length
 from digestbot.summarize.clarity import has_address
-from digestbot.summarize.extract import LAST_WORDS, extract_thread, paper_length
 from digestbot.summarize.passages import Passages, Spot
 from digestbot.summarize.story import Story
 
@@ -28,7 +28,7 @@ def select_points(
     """
     passages = Passages(thread)
     numbers = _numbers(passages, passages.numbers, new_ids)
-    chosen = _choose(passages, analysis, thresholds, numbers, words)
+    [chosen] = _choose_each(passages, analysis, thresholds, [numbers], words)
     return tuple(_point(thread, passage[-1], new_ids) for passage in chosen)
 
 
@@ -46,11 +46,12 @@ def select_by_topic(
     passages = Passages(thread)
     members = [_numbers(passages, topic.message_ids, new_ids) for topic in analysis.topics]
     if words is None:
-        groups = [_choose(passages, analysis, thresholds, numbers, None) for numbers in members]
+        groups = list(_choose_each(passages, analysis, thresholds, members, None))
     else:
         numbers = sorted(number for numbers in members for number in numbers)
         main = _main_topics(members, max(2, words // thresholds.words_per_topic))
-        groups = _by_topic(_choose(passages, analysis, thresholds, numbers, words, main), members)
+        [chosen] = _choose_each(passages, analysis, thresholds, [numbers], words, main)
+        groups = _by_topic(chosen, members)
     return tuple(
         TopicSummary(topic, tuple(_point(thread, passage[-1], new_ids) for passage in chosen))
         for topic, chosen in zip(analysis.topics, groups, strict=True)
@@ -67,20 +68,35 @@ def _main_topics(members: Sequence[Sequence[int]], count: int) -> list[Sequence[
     return sorted(filter(None, members), key=lambda numbers: (numbers[0] != 0, -len(numbers)))[:count]
 
 
+def _choose_each(
+    passages: Passages,
+    analysis: Analysis,
+    thresholds: Thresholds,
+    groups: Sequence[Sequence[int]],
+    words: int | None,
+    topics: Sequence[Sequence[int]] = (),
+) -> Iterator[list[tuple[Spot, ...]]]:
+    """A summary of each group of posts: its sentences in reading order, each after those that it leans on."""
+    if analysis.method is not Method.NEWMAN_BLITZER:
+        yield from (_choose(passages, analysis, thresholds, numbers, words, topics) for numbers in groups)
+        return
+    # Imported here because it loads scipy, which the service's main process otherwise does without.
+    from digestbot.summarize.extract import Extractor
+
+    extractor = Extractor(passages.thread, analysis, thresholds)
+    for numbers in groups:
+        spots = map(passages.spot, extractor.summarize(numbers, words))
+        yield [(spot,) for spot in sorted(spots) if not has_address(passages.text(spot))]
+
+
 def _choose(
     passages: Passages,
     analysis: Analysis,
     thresholds: Thresholds,
     numbers: Sequence[int],
     words: int | None,
-    topics: Sequence[Sequence[int]] = (),
+    topics: Sequence[Sequence[int]],
 ) -> list[tuple[Spot, ...]]:
-    """Each sentence of the summary in reading order, preceded by those that it leans on."""
-    thread = passages.thread
-    if analysis.method is Method.NEWMAN_BLITZER:
-        ids = [thread.posts[number].id for number in numbers]
-        spots = map(passages.spot, extract_thread(thread, analysis, ids, thresholds, words))
-        return [(spot,) for spot in sorted(spots) if not has_address(passages.text(spot))]
     most_words: float = math.inf if words is None else words
     most_sentences = math.inf
     if words is None:

@@ -7,7 +7,7 @@ from pytest import approx
 from digestbot.config.thresholds import Thresholds
 from digestbot.model.summary import Analysis, Method, Topic
 from digestbot.summarize.corpus import Corpus
-from digestbot.summarize.extract import Extract, extract, extract_thread
+from digestbot.summarize.extract import Extractor, extract_thread
 from digestbot.summarize.intrinsic import intrinsic_scores, subtree_weights
 from digestbot.summarize.vectors import term_columns, vectorize
 from tests.summarize.sketches import post, quote, thread
@@ -31,7 +31,7 @@ def analysis_of(made, scores=None, topics=()):
 
 
 def after(*rows, analysis=None):
-    made = Extract(TALK, analysis or analysis_of(TALK), [0, 1, 2], GAMMAS)
+    made = Extractor(TALK, analysis or analysis_of(TALK), GAMMAS).begin([0, 1, 2])
     for row in rows:
         made.add(row)
     return made
@@ -90,21 +90,21 @@ def test_the_extract_score_raises_the_intrinsic_one_by_the_weighted_features():
 
 def test_a_repeat_gives_way_to_a_sentence_with_a_lower_intrinsic_score():
     made = thread(post("a", None, "tea"), post("b", None, "tea"), post("c", None, "bike"))
-    places = extract(made, analysis_of(made, ((0.9,), (0.8,), (0.6,))), "abc", GAMMAS)
+    places = extract_thread(made, analysis_of(made, ((0.9,), (0.8,), (0.6,))), "abc", GAMMAS)
     assert [place.message_id for place in places] == ["a", "c"]
 
 
 def test_the_length_is_a_tenth_of_the_sentences_or_six_tenths_of_the_messages():
     def length(messages, sentences):
         made = thread(*(post(str(n), None, *["tea"] * sentences) for n in range(messages)))
-        return len(extract(made, analysis_of(made), [one.id for one in made.posts], Thresholds()))
+        return len(extract_thread(made, analysis_of(made), [one.id for one in made.posts], Thresholds()))
 
     assert (length(10, 2), length(10, 9)) == (6, 9)
 
 
 def test_only_the_given_posts_are_drawn_on():
-    assert {place.message_id for place in extract(TALK, analysis_of(TALK), ["b"], GAMMAS, 50)} == {"b"}
-    assert extract(TALK, analysis_of(TALK), [], GAMMAS, 50) == []
+    assert {place.message_id for place in extract_thread(TALK, analysis_of(TALK), ["b"], GAMMAS, 50)} == {"b"}
+    assert extract_thread(TALK, analysis_of(TALK), [], GAMMAS, 50) == []
 
 
 def test_topics_and_the_posts_outside_them_share_the_words_by_their_sizes():
