@@ -8,10 +8,14 @@ from digestbot.digest.days import Days
 from digestbot.digest.plan import Slot
 from digestbot.digest.quotes import HEADING_CHARACTERS, NAME_CHARACTERS, SENTENCE_CHARACTERS, Quoter, shown
 from digestbot.model.digest import Actions, Detail, Entry, Exchange, Outcome, Reason
-from digestbot.model.summary import State
+from digestbot.model.summary import State, TopicSummary
 from digestbot.model.thread import Place, Post
 from digestbot.render.links import Links
+from digestbot.summarize.clarity import roots
 from digestbot.summarize.select import select_by_topic
+
+# The share of a heading's words that the sentences below it must have.
+_HEADING_SAID = 0.75
 
 
 class EntryWriter:
@@ -56,29 +60,21 @@ class EntryWriter:
         standing, new_ids = self._story.standing, self._story.latest.new_ids
         if asked_for := self._asked_for():
             return replace(line, exchanges=asked_for)
-        if not standing or (standing.state is not State.WAITING and standing.proof.message_id not in new_ids):
-            return replace(line, exchanges=_quoted(self._latest, *self._start_and_reply()))
-        line = replace(line, outcome=Outcome(standing.state, self._latest.turn([standing.proof])))
-        post = self._latest.posts[standing.proof.message_id]
-        if standing.state is State.WAITING:
-            return replace(line, actions=replace(line.actions, reply=self._reply(post)))
-        # "Thanks, that worked" proves an answer, but it is the post above it that tells the reader anything.
-        return replace(
-            line, exchanges=_quoted(self._latest, self._latest.gist({post.parent or ""} & new_ids))
-        )
-
-    def _start_and_reply(self) -> tuple[Place | None, Place | None]:
-        first, *later = self._latest.posts.values()
-        new_ids = self._story.latest.new_ids
-        if first.id not in new_ids:
-            return None, self._latest.gist(new_ids)
-        # A sentence from deeper in the thread would seem to answer the first post, and mislead.
-        replies = {post.id for post in later if post.parent == first.id and post.author != first.author}
-        return self._latest.gist({first.id}), self._latest.gist(replies & new_ids)
+        if standing and standing.state is State.WAITING:
+            question = self._latest.turn(self._latest.with_lead_in(standing.proof))
+            reply = self._reply(self._latest.posts[standing.proof.message_id])
+            return replace(
+                line, outcome=Outcome(standing.state, question), actions=replace(line.actions, reply=reply)
+            )
+        places = self._latest.brief()
+        if standing and standing.proof.message_id in new_ids:
+            line = replace(line, outcome=Outcome(standing.state, self._latest.turn([standing.proof])))
+            places = [place for place in places if place != standing.proof]
+        return replace(line, exchanges=_quoted(self._latest, places))
 
     def _with_summary(self, line: Entry) -> Entry:
         lead, standing, lift = self._story.lead, self._story.standing, self._slot.lift
-        recap = self._lead.gist(self._lead.posts.keys() - lead.new_ids)
+        recap = self._lead.recap()
         topics = self._topics(recap)
         chosen = {place for _, places in topics for place in places}
         ending = self._ending(chosen)
@@ -90,12 +86,12 @@ class EntryWriter:
         if lift and lift.place not in chosen.union(ending):
             exchanges = self._asked_for() + exchanges
         if not exchanges and not ending:
-            exchanges = _quoted(self._lead, self._lead.gist(lead.new_ids))
+            exchanges = _quoted(self._lead, [place for place in self._lead.brief() if place not in recap])
         number = lead.stored.numbers[lead.stored.thread.posts[0].id]
         return replace(
             line,
             activity=self._days.activity(post.date for post in self._story.new_posts),
-            recap=self._lead.turn([recap]) if recap and recap not in ending else None,
+            recap=self._lead.turns(recap)[-1] if recap and recap[-1] not in ending else None,
             exchanges=exchanges,
             outcome=Outcome(standing.state, self._latest.turn(ending)) if standing else None,
             actions=Actions(
@@ -106,7 +102,7 @@ class EntryWriter:
             ),
         )
 
-    def _topics(self, recap: Place | None) -> list[tuple[str, list[Place]]]:
+    def _topics(self, recap: list[Place]) -> list[tuple[str, list[Place]]]:
         """Headings with their sentences. What has no heading comes first, or it would seem to have one."""
         lead = self._story.lead
         thread, analysis = lead.stored.thread, lead.stored.analysis
@@ -116,14 +112,24 @@ class EntryWriter:
         topics: dict[str, list[Place]] = {"": []}
         for summary in summaries:
             heading = shown(summary.topic.heading, HEADING_CHARACTERS, self._settings)
-            if len(analysis.topics) == 1 or heading.casefold() == thread.subject.casefold():
+            is_the_subject = len(analysis.topics) == 1 or heading.casefold() == thread.subject.casefold()
+            if is_the_subject or not self._fits(summary):
                 heading = ""
             for point in summary.points:
                 opens = point.place.message_id == thread.posts[0].id and not point.context
-                if point.place != recap:
+                if point.place not in recap:
                     topics.setdefault("" if opens else heading, []).append(point.place)
         topics[""].sort(key=lambda place: place.message_id != thread.posts[0].id)
         return list(topics.items())
+
+    def _fits(self, summary: TopicSummary) -> bool:
+        """Whether the heading is the subject of these sentences' posts, or a phrase that they speak of."""
+        language, said = self._story.lead.stored.thread.language, set[str]()
+        for point in summary.points:
+            subject = self._lead.posts[point.place.message_id].subject
+            said.update(roots(point.text, language), roots(subject, language))
+        heading = roots(summary.topic.heading, language, named=True)
+        return bool(heading) and len(heading & said) >= _HEADING_SAID * len(heading)
 
     def _ending(self, chosen: set[Place]) -> list[Place]:
         """The proof of the standing, with what else its post says, since that is shown below all the rest."""
@@ -138,7 +144,7 @@ class EntryWriter:
         place = self._slot.lift and self._slot.lift.place
         for one in self._story.threads:
             if place and place.message_id in one.new_ids:
-                return _quoted(Quoter(one, self._settings, self._links), place)
+                return _quoted(Quoter(one, self._settings, self._links), [place])
         return ()
 
     def _to_reply_to(self) -> Post:
@@ -158,6 +164,6 @@ class EntryWriter:
         return tuple(shown(name, NAME_CHARACTERS, self._settings) for name in names)
 
 
-def _quoted(quoter: Quoter, *places: Place | None) -> tuple[Exchange, ...]:
-    turns = quoter.turns([place for place in places if place])
+def _quoted(quoter: Quoter, places: list[Place]) -> tuple[Exchange, ...]:
+    turns = quoter.turns(places)
     return (Exchange("", turns),) if turns else ()

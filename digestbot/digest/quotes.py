@@ -2,23 +2,24 @@
 
 import re
 from collections.abc import Collection, Sequence
-from heapq import nsmallest
+from functools import cached_property
 from itertools import groupby
 
 from digestbot.config.lists import ListSettings
 from digestbot.model.digest import Turn
 from digestbot.model.news import ThreadNews
 from digestbot.model.thread import Place
+from digestbot.render.addresses import masked
 from digestbot.render.links import Links
-from digestbot.render.plain import clipped, one_line, without_addresses
-from digestbot.summarize.clarity import judge
+from digestbot.render.plain import clipped, one_line
+from digestbot.summarize.passages import Passages, Spot
+from digestbot.summarize.story import Story
 
 NAME_CHARACTERS = 40
 HEADING_CHARACTERS = 140
 SENTENCE_CHARACTERS = 600
 
-_CANDIDATES = 8
-_CLEAR_ENOUGH = 0.5
+_WORDS_OF_A_BRIEF = 85
 
 
 def shown(text: str, characters: int, settings: ListSettings) -> str:
@@ -28,7 +29,7 @@ def shown(text: str, characters: int, settings: ListSettings) -> str:
         # Its domain is easy to guess, so here the local part has to go, however an archive or a URL joins it.
         secret = re.escape(settings.intake.partition("@")[0])
         text = re.sub(rf"{secret}(?=@|%40|=| at )", "…", text, flags=re.IGNORECASE)
-    return clipped(without_addresses(text, keep=settings.address), characters)
+    return clipped(masked(text, keep=settings.address), characters)
 
 
 class Quoter:
@@ -38,22 +39,32 @@ class Quoter:
         self._links = links
         self.posts = {post.id: post for post in news.stored.thread.posts}
 
-    def gist(self, ids: Collection[str]) -> Place | None:
-        """The one sentence that best stands for these posts. None rather than one that cannot stand alone."""
-        thread, analysis = self._news.stored.thread, self._news.stored.analysis
-        if analysis.opening and analysis.opening.message_id in ids:
-            return analysis.opening
-        scored = (
-            (-score, number, index)
-            for number, scores in enumerate(analysis.scores)
-            if thread.posts[number].id in ids
-            for index, score in enumerate(scores)
-        )
-        for _, number, index in nsmallest(_CANDIDATES, scored):
-            clarity = judge(thread.posts[number].sentences[index].text, thread.language)
-            if clarity.worth >= _CLEAR_ENOUGH and not clarity.leans:
-                return Place(thread.posts[number].id, index)
-        return None
+    def brief(self) -> list[Place]:
+        """What was asked and one reply, as far as they are new."""
+        return self._places(self._story(self._news.new_ids).tell_briefly())
+
+    def recap(self) -> list[Place]:
+        """How the thread began, if the reader has had that."""
+        earlier = self.posts.keys() - self._news.new_ids
+        return self._places(self._story(earlier).tell_start()) if earlier else []
+
+    def with_lead_in(self, place: Place) -> list[Place]:
+        """A sentence, after those of its own post that it leans on."""
+        passage = self._passages.ending_at(spot := self._passages.spot(place))
+        return self._places([(one,) for one in (passage.spots if passage else [spot]) if one[0] == spot[0]])
+
+    @cached_property
+    def _passages(self) -> Passages:
+        return Passages(self._news.stored.thread)
+
+    def _story(self, ids: Collection[str]) -> Story:
+        numbers = sorted(self._passages.numbers[one] for one in ids)
+        analysis, thresholds = self._news.stored.analysis, self._settings.thresholds
+        return Story(self._passages, analysis, thresholds, numbers, _WORDS_OF_A_BRIEF)
+
+    def _places(self, passages: Sequence[tuple[Spot, ...]]) -> list[Place]:
+        posts = self._news.stored.thread.posts
+        return [Place(posts[number].id, index) for *_, (number, index) in passages]
 
     def turns(self, places: Sequence[Place]) -> tuple[Turn, ...]:
         return tuple(self.turn(list(run)) for _, run in groupby(places, lambda place: place.message_id))

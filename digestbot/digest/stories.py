@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
 
+from digestbot.mail.subjects import subject_key
 from digestbot.model.mail import Kind
 from digestbot.model.news import News, ThreadNews
 from digestbot.model.summary import Standing, State
@@ -20,6 +21,7 @@ class Story:
 
     indexes: tuple[int, ...]  # into `News.threads`
     threads: tuple[ThreadNews, ...]
+    continued: bool = False  # someone else wrote under its subject later
 
     @cached_property
     def lead(self) -> ThreadNews:
@@ -28,7 +30,7 @@ class Story:
 
     @cached_property
     def new_posts(self) -> list[Post]:
-        return sorted((post for one in self.threads for post in _new(one)), key=lambda post: post.date)
+        return sorted((post for one in self.threads for post in _new(one)), key=_date)
 
     @cached_property
     def earlier(self) -> int:
@@ -53,7 +55,9 @@ class Story:
 
     @property
     def standing(self) -> Standing | None:
-        return self.latest.stored.analysis.standing
+        standing = self.latest.stored.analysis.standing
+        # Some mail programs do not say what they reply to, so such a question may well have its answer.
+        return None if standing and standing.state is State.WAITING and self.continued else standing
 
     @property
     def waiting(self) -> bool:
@@ -84,8 +88,33 @@ def rank_stories(news: News) -> list[Story]:
     for index, one in enumerate(news.threads):
         series = one.stored.thread.series
         groups[series.title.casefold() if series and series.title else index].append(index)
-    stories = [Story(tuple(group), tuple(news.threads[i] for i in group)) for group in groups.values()]
+    continued = _continued(news)
+    stories = [
+        Story(tuple(group), tuple(news.threads[i] for i in group), continued.issuperset(group))
+        for group in groups.values()
+    ]
     return sorted(stories, key=lambda story: (-story.weight, story.new_posts[0].date, story.new_posts[0].id))
+
+
+def _continued(news: News) -> set[int]:
+    """The threads under whose subject someone else wrote later, other than to ask a question of their own."""
+    threads = [one.stored for one in news.threads]
+    last: dict[str, Post] = {}
+    for stored in threads:
+        standing, post = stored.analysis.standing, stored.thread.posts[-1]
+        if (key := subject_key(stored.thread.subject)) and not (standing and standing.state is State.WAITING):
+            last[key] = max(post, last.get(key, post), key=_date)
+    return {
+        index
+        for index, stored in enumerate(threads)
+        if (reply := last.get(subject_key(stored.thread.subject)))
+        and reply.date > stored.thread.posts[0].date
+        and reply.author != stored.thread.posts[0].author
+    }
+
+
+def _date(post: Post) -> datetime:
+    return post.date
 
 
 def _recency(one: ThreadNews) -> tuple[int, datetime]:

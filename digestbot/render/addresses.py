@@ -1,4 +1,4 @@
-"""Keeps mail addresses off pages, which harvesters read: also those that an archive or a link disguises."""
+"""Keeps mail addresses out of pages and digests: also those that an archive or a link disguises."""
 
 import re
 

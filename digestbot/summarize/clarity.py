@@ -11,6 +11,8 @@ from digestbot.summarize.cues import Cues, cues_for, plain
 SLIGHT, MARKED, SERIOUS, GRAVE = 0.9, 0.7, 0.5, 0.3
 # A sentence that names this many things says something by itself.
 _FULL_STATEMENT = 5
+_LONGEST_SUBJECT = 3
+_ROOT_LETTERS = 5
 
 _ADDRESS = re.compile(
     r"\S ?(?:[@＠]|[(\[]at[)\]]) ?[\w-]{1,63}\.\w|\w@\.{3}|\w @end\w{0,3} "
@@ -31,6 +33,7 @@ _REFERENCE = re.compile(
     r"\b(?:in|at|[Ss]ee|of|from|to) ?\[\d\d?\]|\s\([\da-d]\)|#\d\b"
     r"|^[A-Z][a-z]+[,:] (?:can you|could you|do you|please)\b"
 )
+_QUOTATION = re.compile(r"""["“„«][^"“”„«»]+["”“»]\.?|`[^`]+'\.?""")
 _SECOND_PERSON = re.compile(r" (?:your?|you're|you've)\b")
 _WORD = re.compile(r"\w+(?:['.]\w+)*")
 
@@ -48,6 +51,10 @@ def has_address(text: str) -> bool:
 
 def is_question(text: str) -> bool:
     return bool(_QUESTION.search(text[-6:])) or text.startswith("¿")
+
+
+def quotation_marks(text: str) -> int:
+    return sum(map(text.count, '"“”„«»'))
 
 
 @lru_cache(maxsize=20_000)
@@ -74,9 +81,11 @@ def judge(text: str, language: str) -> Clarity:
     if named >= _FULL_STATEMENT and (filler := cues.filler.match(words)):
         words, worth = words[filler.end() :].removeprefix(","), worth * SLIGHT
     words = cues.empty_pronoun.sub(" the", words)
-    leans = bool(cues.continues.match(words) or cues.replies.match(words))
+    # "However, I cannot get the driver to load" tells the trouble by itself.
+    continues = cues.continues.match(words) and not (named >= _FULL_STATEMENT - 1 and cues.asks.search(words))
+    leans = bool(continues or cues.replies.match(words))
     # A pronoun's antecedent is often one noun, but "this" tends to stand for a whole earlier statement.
-    for cue, needed in ((cues.pronoun, 2), (cues.demonstrative, _FULL_STATEMENT)):
+    for cue, needed in ((cues.pronoun, 3), (cues.demonstrative, _FULL_STATEMENT)):
         if not leans and (found := cue.search(words)):
             leans = len(named_words(words[: found.start()], cues)) < needed
             worth *= 1 if leans else SLIGHT
@@ -96,7 +105,7 @@ def _form(text: str, length: int, cues: Cues) -> float:
         worth *= GRAVE
     elif text.partition(" ")[0].isalpha() and text[0].islower():
         worth *= MARKED
-    if text.count("(") != text.count(")") or sum(map(text.count, '"“”„«»')) % 2:
+    if text.count("(") != text.count(")") or quotation_marks(text) % 2 or _QUOTATION.fullmatch(text):
         worth *= GRAVE
     if _LINK.search(text):
         worth *= MARKED
@@ -129,3 +138,37 @@ def takes_a_stand(text: str, language: str) -> bool:
     cues, words = cues_for(language), plain(text)
     stands = (cues.argues, cues.advises, cues.objects, cues.proposes, cues.closes, cues.resolves)
     return not cues.native or any(cue.search(words) for cue in stands)
+
+
+@lru_cache(maxsize=20_000)
+def roots(text: str, language: str, *, named: bool = False) -> frozenset[str]:
+    """The beginnings of its words. They stand in for stems, since the process that sends loads no stemmer."""
+    words = plain(text)
+    return frozenset(map(_root, named_words(words, cues_for(language)) if named else _WORD.findall(words)))
+
+
+def _root(word: str) -> str:
+    return word.removesuffix("s")[:_ROOT_LETTERS]
+
+
+@lru_cache(maxsize=20_000)
+def taken_as_known(text: str, language: str) -> tuple[str, ...]:
+    """The `roots` of a subject such as "the offset", which says nothing until one has been mentioned."""
+    cues, words = cues_for(language), plain(text)
+    if not (article := cues.definite.match(words)):
+        return ()
+    rest, subject = words[article.end() :], ""
+    for word in rest.split()[:_LONGEST_SUBJECT]:
+        if cues.specifies.match(f" {word}") or (word.isalpha() and word not in text and language != "de"):
+            return ()  # it says which one it means, or has a name with a capital
+        if not word.isalpha() or cues.clause.match(f" {word}"):
+            break
+        subject += f" {word}"
+    return tuple(map(_root, subject.split()[:2]))
+
+
+@lru_cache(maxsize=20_000)
+def asks_back(text: str, language: str) -> bool:
+    """Whether it asks one person for details. "Have you tried a longer timeout?" is advice."""
+    cues, words = cues_for(language), plain(text)
+    return is_question(text) and bool(cues.addresses.search(words)) and not cues.advises.search(words)

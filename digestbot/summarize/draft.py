@@ -1,6 +1,7 @@
 """A summary in the making: what it holds, and what one more passage would add."""
 
 import heapq
+import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -9,7 +10,7 @@ from itertools import pairwise
 from digestbot.config.thresholds import Thresholds
 from digestbot.mail.length import count_words
 from digestbot.model.mail import Kind
-from digestbot.summarize.clarity import takes_a_stand
+from digestbot.summarize.clarity import asks_back, roots, taken_as_known, takes_a_stand
 from digestbot.summarize.cues import cues_for, plain
 from digestbot.summarize.passages import Passage, Passages, Spot
 
@@ -23,12 +24,17 @@ _REPEATS = 0.8
 _WITH_QUESTION = 0.9  # brings along a sentence of another post
 _LONE = 0.9  # does not go on from any chosen sentence, and also...
 _MID_PARAGRAPH = 0.92  # starts in the middle of a paragraph, which takes more for granted
-_SHORT, _SHORT_WORDS = 0.8, 10  # is short
+_SHORT, _SHORT_WORDS = 0.8, 12  # is short
 _UNRELATED = 0.75  # shares no term with the summary
 _SCATTERED = 0.88  # is one more piece of a post, for each piece
 _MONOLOGUE, _SENTENCES_OF_A_POINT = 0.75, 2  # is from a reply, for each sentence of it past a full point
 _NEUTRAL = 0.85  # is from a reply, and gives no position, reason or result
-_NOT_A_REPLY = 0.7  # describes a later patch of a series, or was written by a program
+_UNINTRODUCED = 0.55  # speaks of "the offset" before anyone has mentioned one
+_ASKS_BACK = 0.55  # is from a reply, and ends in a request for details
+_PERSONAL = 0.85  # is from a reply, and names one of the thread's people
+_OFF_SUBJECT = 0.88  # is from a reply, and shares no term with its subject or the opening
+
+_NAME = re.compile(r"\b[A-Z][a-z]{2,}")
 
 
 class Draft:
@@ -44,6 +50,8 @@ class Draft:
         self.chosen: dict[Spot, tuple[Spot, ...]] = {}
         self._posts = passages.thread.posts
         self._terms: set[str] = set()
+        self._first_used: dict[str, Spot] = {}
+        self._first_names = {post.author.partition(" ")[0] for post in self._posts}
         # The terms of the sentences that affirm and of those that deny. A denial repeats no affirmation.
         self._said: dict[bool, set[str]] = {False: set(), True: set()}
         self._authors: Counter[str] = Counter()
@@ -69,6 +77,8 @@ class Draft:
                 post = self._posts[spot[0]]
                 self.chosen[spot] = (*order, spot)
                 self._terms.update(post.sentences[spot[1]].terms)
+                for root in roots(self.passages.text(spot), self.passages.thread.language):
+                    self._first_used[root] = min(spot, self._first_used.get(root, spot))
                 self._said[self._denies(spot)].update(post.sentences[spot[1]].terms)
                 self._authors[post.author] += 1
                 self._sentences[spot[0]] += 1
@@ -155,25 +165,46 @@ class Draft:
         start = number, index = passage.spots[0]
         cohesion = _WITH_QUESTION if number != passage.spots[-1][0] else 1
         before = self.passages.antecedent(start)
-        if start in self.chosen or before in self.chosen:
+        if start in self.chosen:
             return cohesion
+        if before in self.chosen:
+            return cohesion if before == (number, index - 1) else cohesion * self._footing(start)
         if before == (number, index - 1):
             cohesion *= _MID_PARAGRAPH
         if number and self._length(start) < _SHORT_WORDS:
             cohesion *= _SHORT
         if self._terms and not shares_a_term:
             cohesion *= _UNRELATED
-        return cohesion * _LONE * _SCATTERED ** self._pieces[number]
+        return cohesion * _LONE * _SCATTERED ** self._pieces[number] * self._footing(start)
+
+    def _footing(self, spot: Spot) -> float:
+        """Marks down what the reader cannot place by the subject and the sentences above it."""
+        if spot == (0, 0):
+            return 1
+        text, language = self.passages.text(spot), self.passages.thread.language
+        subject = roots(self._posts[spot[0]].subject, language)
+        known = taken_as_known(text, language)
+        if known and not any(root in subject or self._first_used.get(root, spot) < spot for root in known):
+            return _UNINTRODUCED
+        named = roots(text, language, named=True)
+        is_on_subject = any(root in subject or self._first_used.get(root, spot)[0] == 0 for root in named)
+        return 1 if is_on_subject else _OFF_SUBJECT
 
     def _interest(self, spots: Collection[Spot], number: int) -> float:
         """After the first post, readers want to know what people make of the matter."""
         if number == 0:
             return 1
         if self._posts[number].kind is not Kind.POST:
-            return _NOT_A_REPLY
+            # The later patches of a series, or a program's mail, would turn the summary into a change log.
+            return 0 if self.chosen else 1
         surplus = self._sentences[number] + sum(spot[0] == number for spot in spots) - _SENTENCES_OF_A_POINT
-        stands = any(takes_a_stand(self.passages.text(spot), self.passages.thread.language) for spot in spots)
-        return _MONOLOGUE ** max(0, surplus) * (1 if stands else _NEUTRAL)
+        texts, language = [self.passages.text(spot) for spot in spots], self.passages.thread.language
+        return (
+            _MONOLOGUE ** max(0, surplus)
+            * (1 if any(takes_a_stand(text, language) for text in texts) else _NEUTRAL)
+            * (_ASKS_BACK if asks_back(texts[-1], language) else 1)
+            * (1 if self._first_names.isdisjoint(_NAME.findall(" ".join(texts))) else _PERSONAL)
+        )
 
     def spots_of(self, numbers: Collection[int]) -> list[Spot]:
         return [(number, index) for number in numbers for index in range(len(self.scores[number]))]

@@ -3,14 +3,16 @@
 from collections.abc import Sequence
 
 from digestbot.model.thread import Place, Post, Thread
-from digestbot.summarize.clarity import GRAVE, MARKED, SLIGHT, is_question, judge, named_words
+from digestbot.summarize.clarity import GRAVE, MARKED, SLIGHT, is_question, named_words
 from digestbot.summarize.cues import Cues, cues_for, plain
+from digestbot.summarize.passages import starts_afresh
+from digestbot.summarize.surroundings import Surroundings
 
 # Writers come to the point within this many sentences, or else at the very end.
 _HEAD, _TAIL = 25, 5
-_HALVING_POSITION = 25
+_HALVING_POSITION = 16
 _LEANING, _UNCLEAR, _POINTLESS = 0.35, 0.6, 0.2
-_PROPOSES, _STATES, _TROUBLE = 1.8, 1.2, 1.1
+_PROPOSES, _STATES, _TROUBLE = 1.8, 1.3, 1.3
 
 
 def find_opening(thread: Thread, scores: Sequence[Sequence[float]]) -> Place | None:
@@ -26,13 +28,12 @@ def rate_openings(post: Post, language: str, least: float = GRAVE) -> dict[int, 
     """How well each sentence of at least that clarity would introduce the post to a stranger."""
     cues, count = cues_for(language), len(post.sentences)
     subject = set(named_words(plain(post.subject), cues))
-    rated = {}
+    rated, surroundings = {}, Surroundings(post, language)
     for index, sentence in enumerate(post.sentences):
         if _HEAD <= index < count - _TAIL:
             continue
-        clarity = judge(sentence.text, language)
-        # The first sentence of a new thread can only lean on the subject, which the reader sees.
-        leans = clarity.leans and (index > 0 or post.is_reply)
+        clarity = surroundings.judge(index)
+        leans = clarity.leans and (index > 0 or not starts_afresh(post))
         fit = clarity.worth * (_LEANING if leans else 1)
         if fit and fit >= least:
             words = plain(sentence.text)
@@ -42,14 +43,17 @@ def rate_openings(post: Post, language: str, least: float = GRAVE) -> dict[int, 
     return rated
 
 
+def has_purpose(text: str, language: str) -> bool:
+    """Whether it says what its writer wants, or what goes wrong."""
+    return _purpose(text, plain(text), cues_for(language), is_clear=True) > 1
+
+
 def _purpose(text: str, words: str, cues: Cues, *, is_clear: bool) -> float:
     """A proposal says what the thread is about even where it only leads in to a list or some code."""
     if cues.proposes.search(words):
         return _PROPOSES
-    if cues.states.search(words) or cues.asks.search(words) or is_question(text):
-        purpose = _STATES
-    elif cues.trouble.search(words):
-        purpose = _TROUBLE
-    else:
+    states = cues.states.search(words) or cues.asks.search(words) or is_question(text)
+    purpose = (_STATES if states else 1) * (_TROUBLE if cues.trouble.search(words) else 1)
+    if purpose == 1:
         return 1 if is_clear else _POINTLESS
     return purpose * (1 if is_clear else _UNCLEAR)

@@ -1,11 +1,12 @@
 """A sentence together with what a stranger has to read before it."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 
 from digestbot.model.mail import Kind
 from digestbot.model.thread import Place, Post, Thread
-from digestbot.summarize.clarity import is_question, judge
+from digestbot.summarize.clarity import is_question
+from digestbot.summarize.surroundings import Surroundings
 
 # The number of a post in its thread, and of a sentence in that post. Spots sort in the order of writing.
 Spot = tuple[int, int]
@@ -21,10 +22,16 @@ class Passage:
     clarity: float  # of its least clear sentence
 
 
+def starts_afresh(post: Post) -> bool:
+    """Whether its first sentence can lean only on the subject, which the reader sees."""
+    return not post.is_reply or post.kind is Kind.PATCH
+
+
 class Passages:
     def __init__(self, thread: Thread) -> None:
         self.thread = thread
         self.numbers = {post.id: number for number, post in enumerate(thread.posts)}
+        self._surroundings = cache(lambda number: Surroundings(thread.posts[number], thread.language))
         self._quote_above = {
             (number, quote.before): quote
             for number, post in enumerate(thread.posts)
@@ -59,12 +66,12 @@ class Passages:
         """None where what the sentence leans on cannot be found, or leans on too much in its turn."""
         spots, clarity = [spot], 1.0
         while len(spots) <= _LONGEST_PASSAGE:
-            judged = judge(self.text(spots[0]), self.thread.language)
+            judged = self._surroundings(spots[0][0]).judge(spots[0][1])
             clarity = min(clarity, judged.worth)
             if not clarity:
                 return None
             leans = judged.leans or self._remarks_on_code(spots[0])
-            if not leans or (spots[0] == (0, 0) and not self.thread.posts[0].is_reply):
+            if not leans or (spots[0] == (0, 0) and starts_afresh(self.thread.posts[0])):
                 return Passage(tuple(spots), clarity)
             if (before := self.antecedent(spots[0])) is None:
                 return None
@@ -93,9 +100,9 @@ class Passages:
         return self.thread.posts[self.numbers[parent]].kind is Kind.PATCH
 
     def _only_question(self, reply: Post) -> Spot | None:
-        if reply.parent not in self.numbers:
+        number = self.numbers.get(reply.parent or "")
+        if number is None or self.thread.posts[number].author == reply.author:
             return None
-        number = self.numbers[reply.parent]
         sentences = self.thread.posts[number].sentences
         if len(sentences) == 1:
             return number, 0

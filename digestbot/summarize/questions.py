@@ -9,6 +9,7 @@ from digestbot.summarize.opening import rate_openings
 _LONGEST_QUESTION = 40
 # People ask at the start or at the end. A question in the middle of a long post is mostly rhetorical.
 _EDGE = 5
+_LONGEST_NOTE, _LAST_FEW = 12, 3
 _ASKING = 1.5
 _ENOUGH_NAMED = 6
 
@@ -28,7 +29,7 @@ def state_question(thread: Thread) -> Place | None:
     """A bare "any ideas?" shows that there is a question, but another sentence says what it is."""
     post, cues = thread.posts[0], cues_for(thread.language)
     asking = asking_sentences(post, cues)
-    if not asking:
+    if not asking or _is_essay(post, asking, cues):
         return None
     fitness = rate_openings(post, thread.language, least=0)
     for index in fitness:
@@ -38,6 +39,16 @@ def state_question(thread: Thread) -> Place | None:
         if index in asking and clarity.worth >= MARKED and not clarity.leans:
             fitness[index] *= _ASKING
     return Place(post.id, max(fitness, key=fitness.__getitem__)) if fitness else None
+
+
+def _is_essay(post: Post, asking: set[int], cues: Cues) -> bool:
+    """A long post that wants an answer ends on its question, or says that something is wrong."""
+    count = len(post.sentences)
+    if count <= _LONGEST_NOTE or max(asking) >= count - _LAST_FEW or is_question(post.subject):
+        return False
+    texts = [plain(post.subject), *(plain(sentence.text) for sentence in post.sentences[:_EDGE])]
+    texts += [plain(post.sentences[index].text) for index in asking]
+    return not any(cues.asks.search(text) or cues.trouble.search(text) for text in texts)
 
 
 def _asks(text: str, cues: Cues) -> bool:

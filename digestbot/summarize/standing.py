@@ -33,7 +33,7 @@ def find_standing(thread: Thread) -> Standing | None:
         return None
     if any(people):
         proof = _confirmation(thread, people, cues)
-        return Standing(State.ANSWERED, proof) if proof and _is_request(first, cues) else None
+        return Standing(State.ANSWERED, proof) if proof else None
     if len(thread.posts) > 1 + _MOST_REMINDERS or _says(thread.posts[1:], cues.solved):
         return None
     proof = state_question(thread)
@@ -75,7 +75,11 @@ def _confirmation(thread: Thread, people: Sequence[int], cues: Cues) -> Place | 
             plain(post.text[-_LONGEST_PROOF:])
         )
         for index in _claims(post.sentences[: _FIRST_SENTENCES if is_grateful else 2], cues.solved, cues):
-            return None if _goes_on(post.sentences[index + 1 :], cues) else Place(post.id, index)
+            # Thanks for what worked show that help was wanted, however the first post put it.
+            first = thread.posts[0]
+            was_asked = _is_request(first, cues) or (is_grateful and not _offers(first, cues))
+            is_settled = was_asked and not _goes_on(post.sentences[index + 1 :], cues)
+            return Place(post.id, index) if is_settled else None
         if _goes_on(post.sentences, cues):
             return None
     return None
@@ -87,6 +91,10 @@ def _is_request(post: Post, cues: Cues) -> bool:
         or bool(asking_sentences(post, cues) or cues.trouble.search(plain(post.subject)))
         or any(cues.trouble.search(plain(sentence.text)) for sentence in post.sentences[:_FIRST_SENTENCES])
     )
+
+
+def _offers(post: Post, cues: Cues) -> bool:
+    return bool(cues.announces.search(plain(post.subject))) or _says([post], cues.proposes)
 
 
 def _claims(sentences: Sequence[Sentence], cue: Cue, cues: Cues) -> Iterator[int]:

@@ -5,21 +5,24 @@ import math
 from collections.abc import Sequence
 
 from digestbot.config.thresholds import Thresholds
+from digestbot.model.mail import Kind
 from digestbot.model.summary import Analysis, State
-from digestbot.summarize.clarity import GRAVE, is_question
+from digestbot.summarize.clarity import GRAVE, MARKED, SLIGHT, asks_back, is_question, roots
 from digestbot.summarize.cues import Cue, cues_for, plain
 from digestbot.summarize.draft import Draft
-from digestbot.summarize.passages import Passages, Spot
+from digestbot.summarize.opening import has_purpose
+from digestbot.summarize.passages import Passage, Passages, Spot, starts_afresh
 from digestbot.summarize.questions import asking_sentences
 from digestbot.summarize.standing import decisions_in
 from digestbot.summarize.votes import read_ballot
 
 # A sentence is taken for its part in the story only if it is worth this share of the best one.
-_QUESTION, _OTHER_SIDE, _TOPIC, _ENDING = 0.4, 0.45, 0.5, 0.65
+_QUESTION, _OTHER_SIDE, _TOPIC, _ANSWER, _ENDING = 0.4, 0.45, 0.5, 0.6, 0.65
 # One sentence far above the rest, which score about 1, does not make them worthless.
 _OUTSTANDING = 2.5
 # Cues are looked for in this many of the best sentences.
 _SHORTLIST = 40
+_FIRST_FEW = 3
 # The end of a thread is this share of its posts.
 _END = 0.25
 _LEAST_CLEAR_OPENING, _LEAST_CLEAR_OF_ALL = 0.34, 0.15
@@ -73,6 +76,52 @@ class Story:
             draft.add_least_unclear(draft.spots_of(self.numbers), _LEAST_CLEAR_OF_ALL)
         return draft.in_reading_order()
 
+    def tell_start(self) -> list[tuple[Spot, ...]]:
+        """One passage on what was asked or proposed."""
+        draft = self.draft
+        if not self.numbers[0] and starts_afresh(self.posts[0]):
+            opening = self._opening()
+            if not (opening and draft.add(opening.spots)):
+                draft.add_best(draft.spots_of([0]))
+        else:
+            draft.add_best(self._on_subject(draft.spots_of(self.numbers[:_FIRST_FEW])))
+        return draft.in_reading_order()
+
+    def tell_briefly(self) -> list[tuple[Spot, ...]]:
+        """What was asked and one reply, for a thread that gets no summary. The outcome is shown apart."""
+        draft, first, standing = self.draft, self.posts[0], self.analysis.standing
+        proof = standing and self._proof(standing.state)
+        if not self.numbers[0]:
+            self.tell_start()
+        if proof:
+            parent = self.passages.numbers.get(self.posts[proof[0]].parent or "")
+            replies = [parent] if parent and parent in self.numbers else []
+        elif self.numbers[0]:
+            replies = list(self.numbers)
+        else:
+            # A sentence from deeper in the thread would seem to answer the first post, and mislead.
+            others = (number for number in self.numbers if self.posts[number].author != first.author)
+            replies = [number for number in others if self.posts[number].parent == first.id]
+        spots = draft.spots_of([number for number in replies if self.posts[number].kind is Kind.POST])
+        if not draft.chosen and not proof:
+            spots = self._on_subject(spots)
+        language = self.passages.thread.language
+        spots = [spot for spot in spots if not asks_back(self.passages.text(spot), language)]
+        least = _ANSWER * next((gain for gain, _ in draft.offers(spots)), 0.0)
+        # People answer first, and then go into details.
+        first_few = [spot for spot in spots if spot[1] < _FIRST_FEW]
+        for candidates in (self._with_cue(first_few, self.cues.advises), first_few, spots):
+            if draft.add_best(candidates, least_gain=least):
+                break
+        return draft.in_reading_order()
+
+    def _on_subject(self, spots: Sequence[Spot]) -> list[Spot]:
+        """Below nothing but the subject, a reply can be placed only if it has one of the subject's words."""
+        language = self.passages.thread.language
+        subject = roots(self.passages.thread.subject, language, named=True)
+        shortlist = heapq.nlargest(_SHORTLIST, spots, key=self.draft.score)
+        return [spot for spot in shortlist if subject & roots(self.passages.text(spot), language)]
+
     def _proof(self, state: State) -> Spot | None:
         standing = self.analysis.standing
         spot = self.passages.spot(standing.proof) if standing and standing.state is state else None
@@ -100,11 +149,7 @@ class Story:
             if any(topic.message_ids[:1] == (self.posts[first].id,) for topic in self.analysis.topics):
                 draft.add_best(spots, least_gain=least)
             return
-        # The replies are harder to follow with no opening at all than after one with a fault.
-        opening = self.analysis.opening and self.passages.ending_at(self.passages.spot(self.analysis.opening))
-        if opening and opening.clarity >= (
-            GRAVE if self._with_cue(opening.spots, self.cues.proposes) else _LEAST_CLEAR_OPENING
-        ):
+        if opening := self._opening():
             draft.add(opening.spots)
         asking = {(0, index) for index in asking_sentences(self.posts[0], self.cues)}
         if draft.chosen.keys().isdisjoint(asking) and not self._with_cue(
@@ -112,7 +157,21 @@ class Story:
         ):
             draft.add_best(asking, least_gain=least)
         if draft.chosen.keys().isdisjoint(spots):
-            draft.add_best(spots)
+            draft.add_best(spots if starts_afresh(self.posts[0]) else self._on_subject(spots))
+
+    def _opening(self) -> Passage | None:
+        """Replies are harder to follow with no opening than after a faulty one that says what is wanted."""
+        place = self.analysis.opening
+        if not (opening := place and self.passages.ending_at(self.passages.spot(place))):
+            return None
+        if not starts_afresh(self.posts[0]) and not self._on_subject(opening.spots):
+            return None  # the thread began elsewhere, and this is the middle of it
+        language, least = self.passages.thread.language, MARKED * SLIGHT
+        if self._with_cue(opening.spots, self.cues.proposes):
+            least = GRAVE
+        elif starts_afresh(self.posts[0]) and has_purpose(self.passages.text(opening.spots[-1]), language):
+            least = _LEAST_CLEAR_OPENING
+        return opening if opening.clarity >= least else None
 
     def _add_answer(self) -> Spot | None:
         """The asker's "that worked" makes sense only after the advice that it is about."""

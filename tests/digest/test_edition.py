@@ -64,10 +64,10 @@ def test_a_thread_that_goes_on_has_a_recap_and_otherwise_only_what_is_new():
 def test_the_opening_stands_above_the_topics_and_the_decision_below_them():
     thread = sketch("Cache", 8, state=State.DECIDED)
     ids = [post.id for post in thread.stored.thread.posts]
-    topics = Topic(0, "Its size", (), (*ids[:4], ids[7])), Topic(1, "Its name", (), tuple(ids[4:7]))
+    topics = Topic(0, "Cache limit", (), (*ids[:4], ids[7])), Topic(1, "Release number", (), tuple(ids[4:7]))
     stored = replace(thread.stored, analysis=replace(thread.stored.analysis, topics=topics))
     (entry,) = digest_of(replace(thread, stored=stored)).discussions
-    assert [exchange.heading for exchange in entry.exchanges] == ["", "Its size", "Its name"]
+    assert [exchange.heading for exchange in entry.exchanges] == ["", "Cache limit", "Release number"]
     first, *between, last = (turn.text for turn in turns_of(entry))
     assert (first, last) == (sentence(thread, 0), sentence(thread, 7))
     assert last not in between

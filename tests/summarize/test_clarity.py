@@ -85,3 +85,31 @@ def test_a_decorator_is_no_address():
 @given(st.text(), st.sampled_from(["en", "de", "es", "ja", "", "../en"]))
 def test_any_text_in_any_language_has_a_worth_from_zero_to_one(text, language):
     assert 0 <= judge(text, language).worth <= 1
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        '"Each resolver keeps stale records until the registry sends a new zone."',
+        "Although there was briefly a resolver release with a broken cache.",
+        "Would love to see the resolver cache rewritten with proper timers.",
+        "Provides basic zone transfers, record signing and cache statistics.",
+        "The approach you're taking exercises a weakness in the resolver cache.",
+        "The 5th patch moves the resolver timers into the scheduler.",
+        "Suppose two resolvers share one cache directory on a mirror.",
+    ],
+)
+def test_a_quotation_half_a_sentence_or_a_pointer_into_the_thread_stays_out(text):
+    assert judge(text, "en").worth < LEAST
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Although the cache is small, the resolver daemon needs a gigabyte of memory.",
+        "However, I am having problems with the resolver cache on our Lisbon mirror.",
+    ],
+)
+def test_a_full_statement_may_open_with_a_conjunction(text):
+    assert judge(text, "en").worth >= LEAST
+    assert not judge(text, "en").leans

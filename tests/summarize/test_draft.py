@@ -52,3 +52,30 @@ def test_a_remark_under_lines_of_a_patch_is_left_out():
     review = replace(thread.posts[1], quotes=(Quote((), ("timer",), 0, True),))
     assert Passages(thread).ending_at((1, 0))
     assert Passages(replace(thread, posts=(thread.posts[0], review))).ending_at((1, 0)) is None
+
+
+def gain_of(reply, opening=AFTERTHOUGHT):
+    draft = draft_of(conversation(says("Ann", opening), says("Bob", reply)), repetition_penalty=0)
+    draft.add([(0, 0)])
+    return draft.gain(Passage(((1, 0),), 1))
+
+
+def test_the_offset_is_marked_down_until_an_offset_has_been_mentioned():
+    reply = "The offset should be stored in the registry beside each cache entry."
+    assert gain_of(reply) < 0.6 * gain_of(reply, opening="Each registry clock has an offset of some seconds.")
+    assert gain_of(reply) < 0.6 * gain_of(reply.replace("offset", "offset of a clock"))
+
+
+def test_talk_about_the_threads_people_is_marked_down():
+    reply = "{} should keep a second registry for the cache during long outages."
+    assert gain_of(reply.format("Ann")) < gain_of(reply.format("Debian"))
+
+
+def test_a_question_that_asks_for_details_is_worth_less_than_one_that_advises():
+    assert gain_of("Are you running a second registry for the cache?") < 0.6 * gain_of(
+        "Have you tried a second registry for the cache?"
+    )
+
+
+def test_nobody_is_taken_to_answer_their_own_question():
+    assert Passages(conversation(says("Ann", QUESTION), says("Ann", REPLY))).ending_at((1, 0)) is None

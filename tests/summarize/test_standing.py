@@ -150,3 +150,17 @@ def test_we_decided_is_a_decision_only_where_something_was_proposed():
     reply = says("Bob", "We decided to keep the longer expiry.")
     assert find_standing(conversation(PROPOSAL, reply)).state is State.DECIDED
     assert find_standing(conversation(QUESTION, reply)) is None
+
+
+def test_thanks_for_what_worked_show_that_help_was_wanted_unless_something_was_proposed():
+    told = says("Ann", "The resolver on our mirror keeps old records for days.")
+    thanks = says("Ann", "Thanks, that did it.", to=1)
+    assert find_standing(conversation(told, ADVICE, thanks)).state is State.ANSWERED
+    assert find_standing(conversation(PROPOSAL, ADVICE, thanks)) is None
+
+
+def test_a_question_early_in_an_essay_waits_for_no_reply():
+    essay = [f"Resolvers of the year {year} kept records for days." for year in range(1990, 2004)]
+    question = "Why do resolvers keep records for so long?"
+    assert find_standing(conversation(says("Ann", question, *essay))) is None
+    assert find_standing(conversation(says("Ann", *essay, question))).state is State.WAITING

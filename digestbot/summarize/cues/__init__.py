@@ -32,6 +32,11 @@ class Cues:
     empty_pronoun: Cue  # looks like a pronoun or a demonstrative, but needs no antecedent
     demonstrative: Cue
     elsewhere: Cue  # points at something that a summary cannot show
+    definite: Cue  # the article before a sentence's subject, which may take that subject as known
+    specifies: Cue  # after that subject: goes on to say which one is meant
+    addresses: Cue  # speaks to one person
+    cites: Cue  # leads in to someone else's text
+    history: Cue  # heads the changes between the versions of a patch
     clause: Cue  # a finite verb or its subject, of which a whole sentence has one
     fragment: Cue  # opens a line of a change log, a manual or an error message
     asks: Cue  # a request for help, with or without a question mark
