@@ -22,7 +22,7 @@ class RelaySettings(Login):
     retry_seconds: float = Field(60, gt=0, le=LONGEST_SECONDS)
     """The wait after a first temporary failure. It doubles with each further one, up to an hour."""
 
-    give_up_days: float = Field(5, gt=0, le=365)
+    give_up_days: float = Field(5, gt=0, le=36_500)
     """How long a mail that the relay keeps deferring is tried. A digest's news then goes into the next."""
 
     rate: float | None = Field(None, ge=0.0001)
