@@ -30,9 +30,9 @@ def relay(bench: Bench) -> Iterator[int]:
         yield port
 
 
-def add_readers(bot: Installation, count: int) -> float:
+def add_readers(bot: Installation, count: int, address: str = LIST) -> None:
     (bot.folder / "readers.txt").write_text("".join(f"reader{n}@example.net\n" for n in range(count)))
-    return bot.cost("subscribers", "import", LIST, "readers.txt").seconds
+    bot.cost("subscribers", "import", address, "readers.txt")
 
 
 def measure(bench: Bench) -> Iterator[Versus]:

@@ -20,7 +20,6 @@ from digestbot.mail.limits import check_message
 from digestbot.receive.intake import Delivery, GroupCommit
 from digestbot.receive.protocol import LmtpSession, SmtpSession
 from digestbot.receive.routing import is_for_the_bot, is_post, list_at
-from digestbot.receive.signatures import KeyUnavailableError, is_signed_by
 from digestbot.render.plain import one_line
 from digestbot.store.inbox import Incoming
 from digestbot.store.site import Site
@@ -145,9 +144,12 @@ def _may_send(peer: Any, settings: ListSettings) -> bool:
 
 
 async def _refusal_if_unsigned(raw: bytes, settings: ListSettings) -> str | None:
-    domain = settings.intake_dkim_domain
+    if not (domain := settings.intake_dkim_domain):
+        return None
+    from digestbot.receive.signatures import KeyUnavailableError, is_signed_by  # few lists need dnspython
+
     try:
-        if not domain or await asyncio.to_thread(is_signed_by, raw, domain):
+        if await asyncio.to_thread(is_signed_by, raw, domain):
             return None
     except KeyUnavailableError:
         return "451 4.7.5 The DKIM key could not be looked up; try again later"
