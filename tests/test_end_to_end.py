@@ -78,6 +78,7 @@ def test_the_busiest_week_of_a_real_list_makes_one_digest_within_the_budget(bot,
         for path in sorted(shared("archives").glob(pattern)):
             week.add(read_archive(path, Limits()))
         posts = week.messages()
+    bot.configure(silence_days=30)
     bot.start()
     subscribe_by_mail(bot)
     bot.post(*posts)

@@ -19,7 +19,7 @@ def list_at(site: Site, recipient: str) -> MailingList | None:
 
 def is_for_the_bot(site: Site, recipient: str) -> bool:
     address = site.config.address
-    return recipient == address or token_in(recipient, address) is not None
+    return recipient == address or site.signer.verify(token_in(recipient, address) or "") is not None
 
 
 def is_own(fields: Fields, config: Config) -> bool:

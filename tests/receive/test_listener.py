@@ -51,7 +51,9 @@ def test_any_body_is_stored_byte_for_byte(running, pieces):
     assert raw in stored(running)
 
 
-@pytest.mark.parametrize("recipient", ["stranger@example.net", LIST, "digest+short@example.org"])
+@pytest.mark.parametrize(
+    "recipient", ["stranger@example.net", LIST, "digest+short@example.org", f"digest+{'a' * 32}@example.org"]
+)
 def test_any_other_recipient_gets_550(running, recipient):
     with running.smtp() as smtp:
         smtp.ehlo()
