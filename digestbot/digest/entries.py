@@ -16,6 +16,7 @@ from digestbot.summarize.select import select_by_topic
 
 # The share of a heading's words that the sentences below it must have.
 _HEADING_SAID = 0.75
+_PARTICLE = 3  # letters
 
 
 class EntryWriter:
@@ -128,7 +129,10 @@ class EntryWriter:
         for point in summary.points:
             subject = self._lead.posts[point.place.message_id].subject
             said.update(roots(point.text, language), roots(subject, language))
-        heading = roots(summary.topic.heading, language, named=True)
+        text = summary.topic.heading
+        heading = roots(text, language, named=True) | {
+            root for root in roots(text, language) if len(root) > _PARTICLE
+        }
         return bool(heading) and len(heading & said) >= _HEADING_SAID * len(heading)
 
     def _ending(self, chosen: set[Place]) -> list[Place]:

@@ -11,7 +11,9 @@ from digestbot.summarize.cues import Cues, cues_for, plain
 SLIGHT, MARKED, SERIOUS, GRAVE = 0.9, 0.7, 0.5, 0.3
 # A sentence that names this many things says something by itself.
 _FULL_STATEMENT = 5
-_LONGEST_SUBJECT = 3
+# The verbs that the cues know are missing from some longer sentences, but seldom from a short one.
+_SHORT_SENTENCE = 12
+_LONGEST_PHRASE, _WORDS_BEFORE_A_SUBJECT = 3, 2
 _ROOT_LETTERS = 5
 
 _ADDRESS = re.compile(
@@ -27,7 +29,7 @@ _SYMBOL = re.compile(r"[={}<>|\\$#~^;\[\]]|--\w|::|\w\([^)]|/\w+/|\w\?\w|\ufffd"
 _NOT_PROSE = re.compile(r"[^\w\s.,'’-]|\d")
 _STOP = re.compile(r"""[.?!:：。？！؟।]["'”’»)\]*_]*$""")
 _QUESTION = re.compile(r"""(?<!\w\.)[?？؟]["'”’»)!.]{0,4}$""")
-_LIST_MARK = re.compile(r"(?![+-][01]\b)[-*+•>#|/\\.,;:=]|\(?\w{1,2}[.)] |\[|\?.*[^?]$")
+_LIST_MARK = re.compile(r"(?![+-][01]\b)[-*+•>#&|/\\.,;:=]|\(?\w{1,2}[.)] |\[|\?.*[^?]$")
 # A footnote or numbered item that the sentence relies on, or a person to whom it is addressed.
 _REFERENCE = re.compile(
     r"\b(?:in|at|[Ss]ee|of|from|to) ?\[\d\d?\]|\s\([\da-d]\)|#\d\b"
@@ -95,7 +97,7 @@ def judge(text: str, language: str) -> Clarity:
 def _form(text: str, length: int, cues: Cues) -> float:
     """Marks down fragments, lead-ins, list items, links and code."""
     worth = 1.0
-    if text.endswith((",", ";", "-")) or text.rpartition(" ")[2] in cues.light:
+    if text.endswith((",", ";", "-", ",...")) or text.rpartition(" ")[2] in cues.light:
         worth *= GRAVE
     elif text.endswith(("..", "…")) or not _STOP.search(text[-8:]):
         worth *= MARKED if length > 9 else SERIOUS
@@ -124,7 +126,9 @@ def _substance(words: str, length: int, named: int, cues: Cues) -> float:
     if named < 2 or length < 5 or cues.fragment.match(words):
         return GRAVE
     worth = MARKED if named < 3 or length < 7 else SLIGHT if named < 4 or length < 10 else 1.0
-    return worth * (MARKED * SLIGHT if cues.native and not cues.clause.search(words) else 1)
+    if cues.native and not cues.clause.search(words):
+        worth *= SERIOUS if length < _SHORT_SENTENCE else MARKED * SLIGHT
+    return worth
 
 
 def named_words(words: str, cues: Cues) -> list[str]:
@@ -152,19 +156,29 @@ def _root(word: str) -> str:
 
 
 @lru_cache(maxsize=20_000)
-def taken_as_known(text: str, language: str) -> tuple[str, ...]:
-    """The `roots` of a subject such as "the offset", which says nothing until one has been mentioned."""
+def taken_as_known(text: str, language: str) -> tuple[tuple[bool, tuple[str, ...]], ...]:
+    """Phrases such as "the offset", which say nothing until one has been mentioned.
+
+    Each is given as whether it opens the sentence, and as its `roots`.
+    """
     cues, words = cues_for(language), plain(text)
-    if not (article := cues.definite.match(words)):
-        return ()
-    rest, subject = words[article.end() :], ""
-    for word in rest.split()[:_LONGEST_SUBJECT]:
-        if cues.specifies.match(f" {word}") or (word.isalpha() and word not in text and language != "de"):
-            return ()  # it says which one it means, or has a name with a capital
-        if not word.isalpha() or cues.clause.match(f" {word}"):
-            break
-        subject += f" {word}"
-    return tuple(map(_root, subject.split()[:2]))
+    found = []
+    for article in cues.definite.finditer(words):
+        phrase = []
+        for word in words[article.end() :].split(maxsplit=_LONGEST_PHRASE)[:_LONGEST_PHRASE]:
+            bare = word.rstrip(".,;:?!")
+            is_a_name = bare.isalpha() and bare not in text and language != "de"
+            if is_a_name or cues.specifies.match(f" {word}"):
+                phrase = []
+                break
+            if not bare.isalpha() or cues.clause.match(f" {bare}"):
+                break
+            phrase.append(_root(bare))
+            if bare != word:
+                break
+        if phrase:
+            found.append((words.count(" ", 0, article.start()) <= _WORDS_BEFORE_A_SUBJECT, tuple(phrase[:2])))
+    return tuple(found)
 
 
 @lru_cache(maxsize=20_000)

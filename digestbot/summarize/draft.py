@@ -12,7 +12,7 @@ from digestbot.mail.length import count_words
 from digestbot.model.mail import Kind
 from digestbot.summarize.clarity import asks_back, roots, taken_as_known, takes_a_stand
 from digestbot.summarize.cues import cues_for, plain
-from digestbot.summarize.passages import Passage, Passages, Spot
+from digestbot.summarize.passages import Passage, Passages, Spot, starts_afresh
 
 # What fits in fewer words than this is filler.
 _LAST_WORDS = 6
@@ -25,14 +25,16 @@ _WITH_QUESTION = 0.9  # brings along a sentence of another post
 _LONE = 0.9  # does not go on from any chosen sentence, and also...
 _MID_PARAGRAPH = 0.92  # starts in the middle of a paragraph, which takes more for granted
 _SHORT, _SHORT_WORDS = 0.8, 12  # is short
-_UNRELATED = 0.75  # shares no term with the summary
 _SCATTERED = 0.88  # is one more piece of a post, for each piece
 _MONOLOGUE, _SENTENCES_OF_A_POINT = 0.75, 2  # is from a reply, for each sentence of it past a full point
 _NEUTRAL = 0.85  # is from a reply, and gives no position, reason or result
-_UNINTRODUCED = 0.55  # speaks of "the offset" before anyone has mentioned one
+_UNKNOWN_SUBJECT, _UNKNOWN_OBJECT = 0.55, 0.9  # speaks of "the offset" before anyone has mentioned one
+_UNSEEN_PARENT = 0.9  # replies to a reply of which the summary has nothing, and also...
+_UNSEEN_YOU = 0.8  # speaks to its writer
 _ASKS_BACK = 0.55  # is from a reply, and ends in a request for details
 _PERSONAL = 0.85  # is from a reply, and names one of the thread's people
-_OFF_SUBJECT = 0.88  # is from a reply, and shares no term with its subject or the opening
+_UNTIED, _ONE_TIE = 0.55, 0.92  # is from a reply, and has no word, or one, of the subject or the lines above
+_SELF_CONTAINED = 10  # naming this many things counts as one such word
 
 _NAME = re.compile(r"\b[A-Z][a-z]{2,}")
 
@@ -149,7 +151,7 @@ class Draft:
             min(mean, self.score(last))
             * passage.clarity
             * self._interest(lengths, last[0])
-            * self._cohesion(passage, repeated > 0)
+            * self._cohesion(passage)
             * (1 - self.thresholds.repetition_penalty * repeated**2)
             * (1 - self.thresholds.same_author_penalty) ** self._authors[self._posts[last[0]].author]
         )
@@ -160,7 +162,7 @@ class Draft:
             index < self._last.get(number, index) for number, index in _questions(spots)
         )
 
-    def _cohesion(self, passage: Passage, shares_a_term: bool) -> float:
+    def _cohesion(self, passage: Passage) -> float:
         """Marks down a passage that comes out of nowhere, so that a summary has fewer and fuller points."""
         start = number, index = passage.spots[0]
         cohesion = _WITH_QUESTION if number != passage.spots[-1][0] else 1
@@ -173,8 +175,6 @@ class Draft:
             cohesion *= _MID_PARAGRAPH
         if number and self._length(start) < _SHORT_WORDS:
             cohesion *= _SHORT
-        if self._terms and not shares_a_term:
-            cohesion *= _UNRELATED
         return cohesion * _LONE * _SCATTERED ** self._pieces[number] * self._footing(start)
 
     def _footing(self, spot: Spot) -> float:
@@ -183,12 +183,24 @@ class Draft:
             return 1
         text, language = self.passages.text(spot), self.passages.thread.language
         subject = roots(self._posts[spot[0]].subject, language)
-        known = taken_as_known(text, language)
-        if known and not any(root in subject or self._first_used.get(root, spot) < spot for root in known):
-            return _UNINTRODUCED
+
+        def is_known(root: str) -> bool:
+            return root in subject or self._first_used.get(root, spot) < spot
+
+        footing = 1.0
+        for opens, phrase in taken_as_known(text, language):
+            if not any(map(is_known, phrase)):
+                footing *= _UNKNOWN_SUBJECT if opens else _UNKNOWN_OBJECT
+        parent = self.passages.numbers.get(self._posts[spot[0]].parent or "")
+        if parent and not self._sentences[parent]:
+            footing *= _UNSEEN_PARENT * (
+                _UNSEEN_YOU if cues_for(language).addresses.search(plain(text)) else 1
+            )
+        if not spot[0] and starts_afresh(self._posts[0]):
+            return footing
         named = roots(text, language, named=True)
-        is_on_subject = any(root in subject or self._first_used.get(root, spot)[0] == 0 for root in named)
-        return 1 if is_on_subject else _OFF_SUBJECT
+        ties = sum(map(is_known, named)) + (len(named) >= _SELF_CONTAINED)
+        return footing * (_UNTIED if ties == 0 else _ONE_TIE if ties == 1 else 1)
 
     def _interest(self, spots: Collection[Spot], number: int) -> float:
         """After the first post, readers want to know what people make of the matter."""

@@ -17,7 +17,7 @@ from digestbot.summarize.standing import decisions_in
 from digestbot.summarize.votes import read_ballot
 
 # A sentence is taken for its part in the story only if it is worth this share of the best one.
-_QUESTION, _OTHER_SIDE, _TOPIC, _ANSWER, _ENDING = 0.4, 0.45, 0.5, 0.6, 0.65
+_ANY_REPLY, _QUESTION, _OBJECTION, _TOPIC, _ANSWER, _ENDING = 0.2, 0.4, 0.45, 0.5, 0.6, 0.65
 # One sentence far above the rest, which score about 1, does not make them worthless.
 _OUTSTANDING = 2.5
 # Cues are looked for in this many of the best sentences.
@@ -67,7 +67,7 @@ class Story:
         elif outcome and outcome[0] > self.numbers[0]:
             spots = [spot for spot in spots if spot[0] <= outcome[0]]
         if len(numbers) > 1 and len(draft.chosen) < sentences:
-            self._add_other_side(spots, _OTHER_SIDE * best)
+            self._add_other_side(spots, best)
         if len(topics) > 1:
             self._add_topics(topics, spots, _TOPIC * best)
         draft.add_best(spots, sentences - len(draft.chosen), self.thresholds.least_score_share * best)
@@ -167,9 +167,10 @@ class Story:
         if not starts_afresh(self.posts[0]) and not self._on_subject(opening.spots):
             return None  # the thread began elsewhere, and this is the middle of it
         language, least = self.passages.thread.language, MARKED * SLIGHT
+        text = self.passages.text(opening.spots[-1])
         if self._with_cue(opening.spots, self.cues.proposes):
             least = GRAVE
-        elif starts_afresh(self.posts[0]) and has_purpose(self.passages.text(opening.spots[-1]), language):
+        elif starts_afresh(self.posts[0]) and (has_purpose(text, language) or text.endswith((".", "!"))):
             least = _LEAST_CLEAR_OPENING
         return opening if opening.clarity >= least else None
 
@@ -193,7 +194,7 @@ class Story:
         if not self.draft.add_best(self._with_cue(end, self.cues.closes), least_gain=least):
             self.draft.add_best(end, least_gain=least)
 
-    def _add_other_side(self, spots: Sequence[Spot], least: float) -> None:
+    def _add_other_side(self, spots: Sequence[Spot], best: float) -> None:
         """Someone other than the person who began: one who voted against, or one who objects, or anyone."""
         draft, began = self.draft, self.posts[self.numbers[0]].author
         others = [spot for spot in spots if self.posts[spot[0]].author != began]
@@ -201,8 +202,8 @@ class Story:
             against = [number for number in self.numbers if read_ballot(self.posts[number]) == -1]
             if draft.add_best(draft.spots_of(against)):
                 return
-        for side in (self._with_cue(others, self.cues.objects), others):
-            if not draft.chosen.keys().isdisjoint(side) or draft.add_best(side, least_gain=least):
+        for side, share in ((self._with_cue(others, self.cues.objects), _OBJECTION), (others, _ANY_REPLY)):
+            if not draft.chosen.keys().isdisjoint(side) or draft.add_best(side, least_gain=share * best):
                 return
 
     def _add_topics(self, topics: Sequence[Sequence[int]], spots: Sequence[Spot], least: float) -> None:

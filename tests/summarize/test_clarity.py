@@ -97,6 +97,8 @@ def test_any_text_in_any_language_has_a_worth_from_zero_to_one(text, language):
         "The approach you're taking exercises a weakness in the resolver cache.",
         "The 5th patch moves the resolver timers into the scheduler.",
         "Suppose two resolvers share one cache directory on a mirror.",
+        "New request type for zero copy zone transfers.",
+        "Just a typo in the resolver configuration of the Lisbon mirror.",
     ],
 )
 def test_a_quotation_half_a_sentence_or_a_pointer_into_the_thread_stays_out(text):

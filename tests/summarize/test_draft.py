@@ -79,3 +79,21 @@ def test_a_question_that_asks_for_details_is_worth_less_than_one_that_advises():
 
 def test_nobody_is_taken_to_answer_their_own_question():
     assert Passages(conversation(says("Ann", QUESTION), says("Ann", REPLY))).ending_at((1, 0)) is None
+
+
+def test_a_reply_to_a_reply_gains_once_the_summary_has_what_it_answers():
+    thread = conversation(
+        says("Ann", QUESTION),
+        says("Bob", "Lisbon has winter rain.", "Madrid has none."),
+        says("Cy", "A cache should survive long outages on every mirror network.", to=1),
+    )
+    draft, reply = draft_of(thread), Passage(((2, 0),), 1)
+    draft.add([(0, 0)])
+    before = draft.gain(reply)
+    draft.add([(1, 0)])
+    assert draft.gain(reply) > before
+
+
+def test_a_reply_with_no_word_of_the_subject_or_the_lines_above_is_marked_down():
+    reply = "Lisbon should get better {} than Madrid or Seville this coming winter."
+    assert gain_of(reply.format("rainfall")) < 0.7 * gain_of(reply.format("outages"))

@@ -32,8 +32,8 @@ class Cues:
     empty_pronoun: Cue  # looks like a pronoun or a demonstrative, but needs no antecedent
     demonstrative: Cue
     elsewhere: Cue  # points at something that a summary cannot show
-    definite: Cue  # the article before a sentence's subject, which may take that subject as known
-    specifies: Cue  # after that subject: goes on to say which one is meant
+    definite: Cue  # an article that may take its noun as known
+    specifies: Cue  # after that noun: goes on to say which one is meant
     addresses: Cue  # speaks to one person
     cites: Cue  # leads in to someone else's text
     history: Cue  # heads the changes between the versions of a patch
