@@ -97,7 +97,7 @@ def judge(text: str, language: str) -> Clarity:
 def _form(text: str, length: int, cues: Cues) -> float:
     """Marks down fragments, lead-ins, list items, links and code."""
     worth = 1.0
-    if text.endswith((",", ";", "-", ",...")) or text.rpartition(" ")[2] in cues.light:
+    if text.endswith((",", ";", "-", ",...", "'s", "e.g.", "i.e.")) or text.rpartition(" ")[2] in cues.light:
         worth *= GRAVE
     elif text.endswith(("..", "…")) or not _STOP.search(text[-8:]):
         worth *= MARKED if length > 9 else SERIOUS
@@ -159,7 +159,7 @@ def _root(word: str) -> str:
 def taken_as_known(text: str, language: str) -> tuple[tuple[bool, tuple[str, ...]], ...]:
     """Phrases such as "the offset", which say nothing until one has been mentioned.
 
-    Each is given as whether it opens the sentence, and as its `roots`.
+    Each is given as whether much hangs on it, as on a subject or on "this offset", and as its `roots`.
     """
     cues, words = cues_for(language), plain(text)
     found = []
@@ -176,8 +176,9 @@ def taken_as_known(text: str, language: str) -> tuple[tuple[bool, tuple[str, ...
             phrase.append(_root(bare))
             if bare != word:
                 break
-        if phrase:
-            found.append((words.count(" ", 0, article.start()) <= _WORDS_BEFORE_A_SUBJECT, tuple(phrase[:2])))
+        if phrase and not any(f" {root}" in words[: article.start()] for root in phrase):
+            opens = words.count(" ", 0, article.start()) <= _WORDS_BEFORE_A_SUBJECT
+            found.append((opens or bool(cues.demonstrative.match(article[0])), tuple(phrase[:2])))
     return tuple(found)
 
 

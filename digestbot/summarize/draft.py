@@ -28,7 +28,7 @@ _SHORT, _SHORT_WORDS = 0.8, 12  # is short
 _SCATTERED = 0.88  # is one more piece of a post, for each piece
 _MONOLOGUE, _SENTENCES_OF_A_POINT = 0.75, 2  # is from a reply, for each sentence of it past a full point
 _NEUTRAL = 0.85  # is from a reply, and gives no position, reason or result
-_UNKNOWN_SUBJECT, _UNKNOWN_OBJECT = 0.55, 0.9  # speaks of "the offset" before anyone has mentioned one
+_UNKNOWN_SUBJECT, _UNKNOWN_OBJECT = 0.4, 0.9  # speaks of "the offset" before anyone has mentioned one
 _UNSEEN_PARENT = 0.9  # replies to a reply of which the summary has nothing, and also...
 _UNSEEN_YOU = 0.8  # speaks to its writer
 _ASKS_BACK = 0.55  # is from a reply, and ends in a request for details
@@ -188,9 +188,9 @@ class Draft:
             return root in subject or self._first_used.get(root, spot) < spot
 
         footing = 1.0
-        for opens, phrase in taken_as_known(text, language):
+        for is_central, phrase in taken_as_known(text, language):
             if not any(map(is_known, phrase)):
-                footing *= _UNKNOWN_SUBJECT if opens else _UNKNOWN_OBJECT
+                footing *= _UNKNOWN_SUBJECT if is_central else _UNKNOWN_OBJECT
         parent = self.passages.numbers.get(self._posts[spot[0]].parent or "")
         if parent and not self._sentences[parent]:
             footing *= _UNSEEN_PARENT * (

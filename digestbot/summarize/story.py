@@ -17,7 +17,7 @@ from digestbot.summarize.standing import decisions_in
 from digestbot.summarize.votes import read_ballot
 
 # A sentence is taken for its part in the story only if it is worth this share of the best one.
-_ANY_REPLY, _QUESTION, _OBJECTION, _TOPIC, _ANSWER, _ENDING = 0.2, 0.4, 0.45, 0.5, 0.6, 0.65
+_ANY_REPLY, _QUESTION, _OBJECTION, _TOPIC, _ANSWER, _ENDING = 0.28, 0.4, 0.45, 0.5, 0.6, 0.65
 # One sentence far above the rest, which score about 1, does not make them worthless.
 _OUTSTANDING = 2.5
 # Cues are looked for in this many of the best sentences.

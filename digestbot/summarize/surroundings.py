@@ -35,10 +35,12 @@ def _faults(post: Post, cues: Cues) -> Iterator[tuple[int, float]]:
     small = [index for index, sentence in enumerate(sentences) if _starts_small(sentence.text)]
     if 2 * len(small) <= len(sentences):
         yield from ((index, MARKED) for index in small)
+    # The same goes for full stops, and a patch's lines without one are a list of changes.
+    open_ended = [index for index, sentence in enumerate(sentences) if sentence.text[-1].isalpha()]
+    if 2 * len(open_ended) < len(sentences) or post.kind is Kind.PATCH:
+        yield from ((index, MARKED) for index in open_ended)
     for index, sentence in enumerate(sentences):
         text = sentence.text
-        if post.kind is Kind.PATCH and text[-1].isalnum():  # an item in a list of changes
-            yield index, MARKED
         if text.startswith(('"', "“", "„", "«")) and quotation_marks(text) % 2:
             yield from ((inside, SERIOUS) for inside in _quotation(sentences, index))
         elif text.endswith(":") and cues.cites.search(plain(text)):

@@ -97,3 +97,8 @@ def test_a_reply_to_a_reply_gains_once_the_summary_has_what_it_answers():
 def test_a_reply_with_no_word_of_the_subject_or_the_lines_above_is_marked_down():
     reply = "Lisbon should get better {} than Madrid or Seville this coming winter."
     assert gain_of(reply.format("rainfall")) < 0.7 * gain_of(reply.format("outages"))
+
+
+def test_this_slowdown_needs_a_slowdown_however_late_in_the_sentence_it_comes():
+    reply = "A second registry cache on each mirror network should hide this slowdown."
+    assert gain_of(reply) < 0.6 * gain_of(reply, opening="Each registry lookup causes a slowdown.")

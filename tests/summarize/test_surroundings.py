@@ -46,3 +46,9 @@ def test_a_motto_below_the_sign_off_is_left_out():
 def test_a_small_first_letter_shows_a_fragment_only_where_the_writer_uses_capitals():
     assert shown(OWN, OTHER.lower()) == [OWN]
     assert shown(OWN.lower(), OTHER.lower()) == [OWN.lower(), OTHER.lower()]
+
+
+def test_a_missing_full_stop_shows_a_lead_in_only_where_the_writer_uses_stops():
+    lead_in = "One fix for the resolver cache would be to change the lines"
+    assert shown(OWN, lead_in, OTHER) == [OWN, OTHER]
+    assert shown(OWN[:-1], OTHER[:-1]) == [OWN[:-1], OTHER[:-1]]
