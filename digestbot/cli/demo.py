@@ -14,9 +14,10 @@ from digestbot.cli.root import ARCHIVE, examples, root
 @root.command(epilog=examples("digestbot demo", "digestbot demo 2026-March.txt.gz"))
 @click.argument("archives", metavar="[ARCHIVE...]", nargs=-1, type=ARCHIVE)
 def demo(archives: tuple[Path, ...]) -> None:
-    """Show a digest of a made-up week, or of your archive's busiest.
+    """Show the digest of a made-up week, or of your own archive.
 
-    The real service takes the mail over SMTP on loopback. No mail leaves this machine, and no config is read.
+    Of an archive, it takes the busiest week. The real service gets that mail over SMTP on loopback. No mail
+    leaves this machine, and no config is read.
     """
     from digestbot.config.limits import Limits
     from digestbot.demo.busiest import BusiestWeek
