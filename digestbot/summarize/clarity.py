@@ -164,7 +164,7 @@ def taken_as_known(text: str, language: str) -> tuple[tuple[bool, tuple[str, ...
     cues, words = cues_for(language), plain(text)
     found = []
     for article in cues.definite.finditer(words):
-        phrase = []
+        phrase: list[str] = []
         for word in words[article.end() :].split(maxsplit=_LONGEST_PHRASE)[:_LONGEST_PHRASE]:
             bare = word.rstrip(".,;:?!")
             is_a_name = bare.isalpha() and bare not in text and language != "de"

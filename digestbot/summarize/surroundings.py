@@ -36,7 +36,7 @@ def _faults(post: Post, cues: Cues) -> Iterator[tuple[int, float]]:
     if 2 * len(small) <= len(sentences):
         yield from ((index, MARKED) for index in small)
     # The same goes for full stops, and a patch's lines without one are a list of changes.
-    open_ended = [index for index, sentence in enumerate(sentences) if sentence.text[-1].isalpha()]
+    open_ended = [index for index, sentence in enumerate(sentences) if sentence.text[-1:].isalpha()]
     if 2 * len(open_ended) < len(sentences) or post.kind is Kind.PATCH:
         yield from ((index, MARKED) for index in open_ended)
     for index, sentence in enumerate(sentences):
