@@ -18,14 +18,7 @@ from digestbot.model.thread import Thread
 from digestbot.summarize.corpus import Corpus, learn_corpus
 from digestbot.summarize.layout import Layout, lay_out
 from digestbot.summarize.network import Network
-from digestbot.summarize.ranking import (
-    Ranker,
-    expected_matches,
-    expected_shares,
-    pair_features,
-    sentence_features,
-    texts_of,
-)
+from digestbot.summarize.ranking import Ranker, expected_shares, pair_features, sentence_features
 from digestbot.summarize.standing import find_opening, find_standing
 from digestbot.summarize.topics import find_topics
 from digestbot.summarize.vectors import vectorize
@@ -47,8 +40,8 @@ class Example:
     analysis: Analysis
     layout: Layout
     wording: Wording
-    words_used: np.ndarray  # for each word of the thread: how often the reference has it
-    pairs_used: np.ndarray  # for each pair: whether it has
+    words_used: np.ndarray  # for each word of the thread: whether the reference has it
+    pairs_used: np.ndarray
     merits: np.ndarray  # for each sentence: its share of the reference's words, against the thread's mean
 
 
@@ -72,7 +65,7 @@ def _example(case: Case, corpus: Corpus) -> Example:
         analysis,
         layout,
         wording,
-        np.bincount([number for number in used if number >= 0], minlength=len(numbers)),
+        np.isin(np.arange(len(numbers)), used),
         np.array([pair in pairs for pair in zip(*wording.halves.tolist(), strict=True)], dtype=bool),
         _merits(thread, reference),
     )
@@ -81,7 +74,7 @@ def _example(case: Case, corpus: Corpus) -> Example:
 def _merits(thread: Thread, reference: str) -> np.ndarray:
     wanted = grams(reference)
     shares = []
-    for text in texts_of(thread):
+    for text in (sentence.text for post in thread.posts for sentence in post.sentences):
         found = grams(text)
         length = max(found[0].total(), len(text.split())) + 3
         shares.append([(ours & theirs).total() / length for ours, theirs in zip(found, wanted, strict=True)])
@@ -90,27 +83,20 @@ def _merits(thread: Thread, reference: str) -> np.ndarray:
 
 
 def train(examples: Sequence[Example]) -> Ranker:
-    words = _fit(CHANCES, 3, [(one.wording.words.features, one.words_used > 0) for one in examples])
-    chances = [words.probabilities(one.wording.words.features) for one in examples]
-    of_pairs = [
-        (pair_features(one.wording, of_words), one.pairs_used)
-        for one, of_words in zip(examples, chances, strict=True)
-    ]
-    pairs = _fit(CHANCES, 2, of_pairs)
-    again = _fit_again(np.concatenate(chances), np.concatenate([one.words_used for one in examples]))
+    words = _fit(CHANCES, 3, [(one.wording.words.features, one.words_used) for one in examples])
+    pairs = _fit(
+        CHANCES,
+        2,
+        [
+            (pair_features(one.wording, words.probabilities(one.wording.words.features)), one.pairs_used)
+            for one in examples
+        ],
+    )
     rows = []
     for one in examples:
-        texts = texts_of(one.case.thread)
-        shares = expected_shares(texts, one.wording, *expected_matches(one.wording, words, pairs, again))
-        rows.append((sentence_features(texts, one.layout, one.wording, shares), one.merits))
-    return Ranker(words, pairs, _fit(MERITS, 4, rows), again)
-
-
-def _fit_again(chances: np.ndarray, counts: np.ndarray) -> np.ndarray:
-    """The two ends of a line: from a word's chance, how often one use of it is followed by another."""
-    chances, counts = chances[counts > 0], counts[counts > 0]
-    line = np.polyfit(chances, (counts - 1) / counts, 1, w=np.sqrt(counts))
-    return np.polyval(line, (0, 1)).clip(0, 0.95)
+        shares = expected_shares(one.case.thread, one.wording, words, pairs)
+        rows.append((sentence_features(one.case.thread, one.layout, one.wording, shares), one.merits))
+    return Ranker(words, pairs, _fit(MERITS, 4, rows))
 
 
 def cross_validate(examples: Sequence[Example]) -> list[Analysis]:

@@ -31,6 +31,11 @@ class Grams:
     rows: Indices  # the sentence of each use
     features: Vector  # distinct ones by features
 
+    def sum_by_sentence(self, values: Vector, sentences: int) -> Vector:
+        """Adds up a value for each distinct gram of each sentence."""
+        rows, grams = np.divmod(_distinct(self.rows * len(values) + self.uses), max(1, len(values)))
+        return np.bincount(rows, values[grams], sentences).astype(np.float64)
+
 
 @dataclass(frozen=True, eq=False)
 class Wording:

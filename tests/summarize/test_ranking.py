@@ -9,7 +9,7 @@ from digestbot.config.thresholds import Thresholds
 from digestbot.summarize.corpus import Corpus
 from digestbot.summarize.layout import lay_out
 from digestbot.summarize.network import Network
-from digestbot.summarize.ranking import WEIGHTS, expected_matches, expected_shares, score_sentences, texts_of
+from digestbot.summarize.ranking import WEIGHTS, expected_shares, score_sentences
 from digestbot.summarize.wording import read_wording
 from tests.summarize.conversations import conversation, says
 
@@ -47,8 +47,7 @@ def test_words_with_one_stem_are_one_and_pairs_stay_within_a_sentence():
 def test_a_sentences_expected_share_is_its_chances_over_its_length_and_one():
     wording = wording_of(CACHES)
     words, pairs = wording.words.features.shape[1], wording.pairs.features.shape[1] + 2
-    matches = expected_matches(wording, even_chances(words), even_chances(pairs), np.array([0.1, 0.9]))
-    shares = expected_shares(texts_of(CACHES), wording, *matches)
+    shares = expected_shares(CACHES, wording, even_chances(words), even_chances(pairs))
     # "The cache expires." has three words, two terms and two pairs, each with a chance of a half.
     assert shares[:, 0] == pytest.approx([1.5 / 4, 1 / 4, 1 / 4])
 
@@ -78,23 +77,6 @@ def test_what_the_replies_take_up_scores_above_an_aside(language, central, aside
     thread = conversation(says("Ann", aside, central), says("Bob", reply), subject="?", language=language)
     aside_score, central_score = scores_of(thread)[0]
     assert central_score > aside_score
-
-
-def test_in_a_long_thread_a_point_that_is_made_twice_scores_high_only_once():
-    point = "The resolver cache keeps expired records until the daemon restarts."
-    asides = [says("Cy", f"Building {number} moves to Lisbon.") for number in range(60)]
-
-    def second_against_first(others):
-        first, second = scores_of(conversation(says("Ann", point, point), *others))[0]
-        return second / first
-
-    assert second_against_first(asides) < 0.7 * second_against_first(asides[:40])
-
-
-@pytest.mark.parametrize("text", ["...", "ok", "The same words stand in every sentence of this thread."])
-def test_a_long_thread_with_nothing_to_choose_between_gets_positive_scores(text):
-    (scores,) = scores_of(conversation(says("Ann", *[text] * 80)))
-    assert all(0 < score < math.inf for score in scores)
 
 
 @given(st.lists(st.lists(st.text(min_size=1, max_size=30), max_size=3), min_size=1, max_size=4))
