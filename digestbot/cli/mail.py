@@ -7,7 +7,7 @@ import click
 
 from digestbot import clock
 from digestbot.cli.archives import read_each
-from digestbot.cli.output import counted, progress_bar, show
+from digestbot.cli.output import counted, progress_bar, show, tell
 from digestbot.cli.root import (
     ARCHIVE,
     config_option,
@@ -53,6 +53,8 @@ def import_(list_address: str, archives: tuple[Path, ...]) -> None:
         + (f"; {counts.refused:,} refused" if counts.refused else "")
         + "."
     )
+    if counts.stored and not counts.current:
+        tell("None is from the current period, so it is context for later replies and in no digest.")
     sys.exit(0 if whole and not counts.refused else 1)
 
 

@@ -22,6 +22,7 @@ class Imported:
     stored: int = 0
     repeats: int = 0
     refused: int = 0
+    current: int = 0  # those from the current period, repeats too
     own: int = 0  # a digest that went to the list is no post
 
 
@@ -66,4 +67,5 @@ class Importer:
             with self._site.database.write() as db:
                 stored = add_messages(db, self._list.id, batch, self._now)
             self.counts.stored += stored
+            self.counts.current += sum(not arrival.context for arrival in batch)
             self.counts.repeats += len(batch) - stored
