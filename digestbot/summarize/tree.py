@@ -1,12 +1,17 @@
 """A thread's reply tree as arrays. A post is named by its index in `Thread.posts`."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from digestbot.model.thread import Thread
-from digestbot.summarize.matrices import Indices
+
+if TYPE_CHECKING:
+    from digestbot.summarize.matrices import Indices  # it loads scipy, which the pages do not need
 
 
 @dataclass(frozen=True, slots=True, eq=False)
