@@ -88,7 +88,7 @@ def _section(path: tuple[str, ...], tables: dict[tuple[str, ...], type[BaseModel
 def _default(field: FieldInfo) -> str:
     if field.is_required():
         return "required"
-    value = round(field.default, 3) if isinstance(field.default, float) else field.default
+    value = float(f"{field.default:.3g}") if isinstance(field.default, float) else field.default
     return "none" if value in (None, ()) else f"`{json.dumps(value, default=str)}`"
 
 

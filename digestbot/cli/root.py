@@ -46,7 +46,7 @@ def examples(*lines: str) -> str:
 
 
 @click.group(
-    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100, "show_default": True},
     epilog=examples("digestbot demo", "digestbot summarize archive.mbox", "digestbot init")
     + "\n\nThe exit code is 0 for success, 1 if something failed, and 2 for wrong arguments.",
 )

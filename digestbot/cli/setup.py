@@ -64,8 +64,8 @@ def init(**options: Any) -> None:
 def check() -> None:
     """Check the config, and try all that it names.
 
-    It logs in to the relay, the mailboxes and Mailman, but sends no mail and changes nothing. Run it as the
-    user that runs `serve`.
+    It logs in to the relay, the mailboxes and Mailman, but sends no mail. Run it as the user
+    that runs `serve`.
     """
     from digestbot.admin.check import Level
     from digestbot.admin.check import check as findings

@@ -35,12 +35,8 @@ from digestbot.model.summary import Method
 @click.option(
     "--format", "format_", type=click.Choice(["text", "markdown", "html", "json"], False), default="text"
 )
-@click.option(
-    "--words", type=click.IntRange(1), default=150, show_default=True, help="The most words a thread gets."
-)
-@click.option(
-    "--min-messages", type=click.IntRange(1), default=1, show_default=True, help="Leave out shorter threads."
-)
+@click.option("--words", type=click.IntRange(1), default=150, help="The most words a thread gets.")
+@click.option("--min-messages", type=click.IntRange(1), default=1, help="Leave out shorter threads.")
 @click.option("--method", type=click.Choice([one.value for one in Method], False), help="[default: auto]")
 @click.option("--since", type=date_range, metavar="DATE", help="Leave out mail from before this day.")
 @click.option("--until", type=date_range, metavar="DATE", help="Leave out mail from after this day.")

@@ -50,6 +50,8 @@ def _syntax_fix(error: str, text: str) -> str:
         if not character.isascii():
             name = unicodedata.name(character, "strange character").lower()
             return f"A {name} stands there. Type the line again, with plain spaces and straight quotes."
+    if "Invalid value" in error:
+        return "Text needs straight quotes around it, and yes or no is written true or false."
     return 'The file must be TOML: one key = "value" a line, with straight quotes.'
 
 

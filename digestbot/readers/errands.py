@@ -55,8 +55,8 @@ def _run(site: Site, index: Index, errand: Request, now: datetime) -> None:
         if verb is Verb.NOW and reader.id in outbox.readers_with_digest_waiting(desk.db):
             return
         if len(found) != 1:
-            subjects = [(_first_number(stored), stored.thread.subject) for stored in found[-_MOST_CHOICES:]]
-            desk.tell(reader, "nothing_sent", quoting=bool(found), command=errand.command, subjects=subjects)
+            choices = [(_first_number(stored), stored.thread) for stored in found[-_MOST_CHOICES:]]
+            desk.tell(reader, "nothing_sent", quoting=bool(found), command=errand.command, choices=choices)
         elif verb is Verb.THREAD:
             _send_thread(desk, reader, found[0])
         else:

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from itertools import starmap
 
 from sqlalchemy import Column, Connection, ForeignKey, Index, Table, delete, func, insert, select, update
 
@@ -56,7 +57,7 @@ class Timetable:
 def timetables(db: Connection) -> list[Timetable]:
     shared = readers.c["list_id", "schedule", "timezone"]
     query = select(*shared, func.min(readers.c.served)).where(readers.c.state == ReaderState.ACTIVE)
-    return [Timetable(*row) for row in db.execute(query.group_by(*shared))]
+    return list(starmap(Timetable, db.execute(query.group_by(*shared))))
 
 
 def add_edition(db: Connection, list_id: int, span: Span) -> int:

@@ -180,4 +180,4 @@ def parsed_mail(db: Connection, number: int) -> bytes | None:
 
 
 def all_parsed(db: Connection) -> Iterable[tuple[int, bytes]]:
-    return db.execute(select(parsed.c.number, parsed.c.mail).execution_options(yield_per=100)).tuples()
+    return map(tuple, db.execute(select(parsed.c.number, parsed.c.mail).execution_options(yield_per=100)))

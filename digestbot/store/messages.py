@@ -154,4 +154,4 @@ def last_arrival(db: Connection, list_id: int) -> datetime | None:
 
 def keys_and_bytes(db: Connection) -> Iterable[tuple[int, str, bytes]]:
     query = select(messages.c.number, messages.c.key, messages.c.raw)
-    return db.execute(query.execution_options(yield_per=20)).tuples()
+    return map(tuple, db.execute(query.execution_options(yield_per=20)))

@@ -58,4 +58,4 @@ def save_threads(db: Connection, built: Mapping[int, Sequence[bytes]], basis: Ba
 
 
 def all_threads(db: Connection) -> Iterable[tuple[int, bytes]]:
-    return db.execute(select(threads.c.id, threads.c.data).execution_options(yield_per=20)).tuples()
+    return map(tuple, db.execute(select(threads.c.id, threads.c.data).execution_options(yield_per=20)))

@@ -87,9 +87,7 @@ def test_an_unchanged_feed_is_not_sent_again(web):
 def test_forgetting_and_retention_end_cached_pages_at_once(bot, worker):
     with pages_of(bot, worker, lists=[DEV | {"retention_days": 30}]) as web:
         web.admit("rita@example.org")
-        web.arrive(
-            *discussion("a", "Plans", QUESTION, "The new database server stands in my garage in Xanadu.")
-        )
+        web.arrive(*discussion("a", "Plans", QUESTION, "The new database server is in my garage in Xanadu."))
         web.send_digests()
         paths = ("/thread/1", "/digest/1", FEED)
         assert all("Bob Baker" in web.get(path).text for path in paths)
