@@ -1,0 +1,99 @@
+"""Draws summary sentences and marks for judging, and tallies the model-labelled `judged_labels.tsv`.
+
+A sample is drawn from files that `digestbot summarize --format json` wrote, each named after its list.
+Each case starts with its row for the labels file, which holds hashes and no text.
+
+A sentence is clear if a member of the list, shown only the subject and the summary's earlier lines with their
+authors, would understand what it says. The list's jargon is fine, and so is a sentence of no importance. Not
+clear: a word that points to something not shown, an answer to something not shown, a greeting, a joke,
+a fragment, code, or a quotation of someone else.
+
+A mark is right if the thread stands as it says, and its sentence proves that.
+"""
+
+import argparse
+import csv
+import json
+import random
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from itertools import chain, zip_longest
+from pathlib import Path
+from typing import Any
+
+from benchmarks.relation_labels import sentence_reference, short_hash
+
+LABELS = Path(__file__).with_name("judged_labels.tsv")
+SEED = 1
+SENTENCES = 200
+MARKS = 100
+LEAST_MESSAGES = 8
+
+Record = dict[str, Any]
+
+
+def heading(name: str, thread: Record, point: Record) -> str:
+    row = "\t".join((name, short_hash(point["message_id"]), sentence_reference(point["text"])))
+    return f"{row}\nSubject: {thread['subject']}"
+
+
+def sentence_cases(name: str, thread: Record) -> Iterator[str]:
+    if len(thread["messages"]) >= LEAST_MESSAGES:
+        lines = [f"{point['author']}: {point['text']}" for point in thread["summary"]]
+        for place, point in enumerate(thread["summary"]):
+            yield "\n".join((heading(name, thread, point), *lines[:place], f">>> {lines[place]}"))
+
+
+def mark_cases(name: str, thread: Record) -> Iterator[str]:
+    standing = thread["standing"]
+    if standing and standing["state"] in ("answered", "decided"):
+        proof = standing["proof"]
+        posts = [f"--- {message['author']}\n{message['text']}" for message in thread["messages"]]
+        claim = f">>> {standing['state']}, {proof['author']}: {proof['text']}"
+        yield "\n".join((heading(name, thread, proof), claim, *posts))
+
+
+def draw(sample: str, files: list[Path]) -> list[str]:
+    """The lists take turns, so each gives as many cases as the others until it runs out."""
+    cases_of, size = (sentence_cases, SENTENCES) if sample == "sentences" else (mark_cases, MARKS)
+    chance = random.Random(SEED)
+    piles = []
+    for file in sorted(files):
+        threads = json.loads(file.read_bytes())["threads"]
+        pile = [case for thread in threads for case in cases_of(file.stem, thread)]
+        chance.shuffle(pile)
+        piles.append(pile)
+    return sorted([case for case in chain(*zip_longest(*piles)) if case][:size])
+
+
+def tally(labels: Path) -> Iterator[str]:
+    samples = defaultdict(list)
+    with labels.open(encoding="utf-8", newline="") as file:
+        for row in csv.DictReader(file, delimiter="\t"):
+            samples[row["sample"]].append(row)
+    for sample, rows in samples.items():
+        totals = Counter(row["list"] for row in rows)
+        good = Counter(row["list"] for row in rows if row["label"] in ("clear", "right"))
+        yield f"{sample}: {good.total()} of {len(rows)} ({good.total() / len(rows):.1%})"
+        yield from (f"  {name}: {good[name]} of {total}" for name, total in totals.items())
+        faults = Counter(row["fault"] for row in rows if row["fault"] != "none")
+        yield from (f"  fault, {fault}: {count}" for fault, count in faults.most_common())
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    commands = parser.add_subparsers(dest="command", required=True)
+    for sample in ("sentences", "marks"):
+        command = commands.add_parser(sample, help=f"print a sample of {sample}")
+        command.add_argument("files", type=Path, nargs="+", metavar="LIST.json")
+    command = commands.add_parser("tally", help="count the labels by list and by fault")
+    command.add_argument("labels", type=Path, nargs="?", default=LABELS)
+    options = parser.parse_args()
+    if options.command == "tally":
+        print("\n".join(tally(options.labels)))
+    else:
+        print("\n\n====\n".join(draw(options.command, options.files)))
+
+
+if __name__ == "__main__":
+    main()
