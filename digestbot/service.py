@@ -160,7 +160,7 @@ class Service:
             # Processes that share a store divide the lists among them.
             with (
                 self._surviving(f"indexing {mailing_list.settings.address}"),
-                site.database.lock(f"tick-{mailing_list.id}", wait=False) as held,
+                index.claim(mailing_list) as held,
             ):
                 if held:
                     index.catch_up(mailing_list)

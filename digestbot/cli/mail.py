@@ -1,5 +1,6 @@
 """`import` and `export`."""
 
+import os
 import sys
 from pathlib import Path
 
@@ -34,18 +35,20 @@ def import_(list_address: str, archives: tuple[Path, ...]) -> None:
     An archive is an mbox (plain or gzip), Pipermail text, a LISTSERV log, a Maildir, an .eml file or a folder
     of messages. Mail from before the current period is context for later replies, and is in no digest.
     """
+    os.nice(5)  # it takes every core, and `serve` may have senders and visitors waiting
     with open_workers() as workers:
         workers[0].prepare("digestbot.index.parsing")  # on another core, while this one loads the store
         from digestbot.index.index import Index
         from digestbot.receive.importing import Importer
 
         with current_site() as site:
-            mailing_list = site.find_list(list_address)
+            mailing_list, index = site.find_list(list_address), Index(site, *workers)
             importer = Importer(site, mailing_list, clock.now())
-            whole = read_each(archives, site.config.limits, importer.add)
             counts = importer.counts
-            with progress_bar("Indexing", counts.stored) as advance:
-                Index(site, *workers).catch_up(mailing_list, advance)
+            with index.claim(mailing_list):  # or `serve` would join in
+                whole = read_each(archives, site.config.limits, importer.add)
+                with progress_bar("Indexing", counts.stored) as advance:
+                    index.catch_up(mailing_list, advance)
     show(
         f"Stored {counted(counts.stored, 'message')}"
         + (f"; {counts.repeats:,} already there" if counts.repeats else "")

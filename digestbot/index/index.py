@@ -85,6 +85,10 @@ class Index:
         """Whoever changes a list's cache holds this."""
         return self._database.lock(f"index-{mailing_list.id}")
 
+    def claim(self, mailing_list: MailingList) -> AbstractContextManager[bool]:
+        """Gives whether the list was free. Until the claim ends, ticks leave its backlog to the claimant."""
+        return self._database.lock(f"tick-{mailing_list.id}", wait=False)
+
     def _threads_around(
         self, mailing_list: MailingList, number: int
     ) -> tuple[int | None, list[bytes] | None]:
