@@ -16,7 +16,7 @@ class RankingThresholds(Section):
     same_author_penalty: float = Field(0.02, ge=0, le=1)
     """The share of its score that a sentence loses for each one by its author that is already chosen."""
 
-    least_score_share: float = Field(0.32, ge=0, le=1)
+    least_score_share: float = Field(0.2, ge=0, le=1)
     """A summary ends early when the next sentence is worth less than this share of the best one."""
 
     words_per_topic: int = Field(50, ge=1)

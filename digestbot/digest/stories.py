@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
 
+from digestbot.mail.authors import ANONYMOUS
 from digestbot.mail.subjects import subject_key
 from digestbot.model.mail import Kind
 from digestbot.model.news import News, ThreadNews
@@ -109,7 +110,7 @@ def _continued(news: News) -> set[int]:
         for index, stored in enumerate(threads)
         if (reply := last.get(subject_key(stored.thread.subject)))
         and reply.date > stored.thread.posts[0].date
-        and reply.author != stored.thread.posts[0].author
+        and (reply.author == ANONYMOUS or reply.author != stored.thread.posts[0].author)
     }
 
 

@@ -32,10 +32,11 @@ _QUESTION = re.compile(r"""(?<!\w\.)[?？؟]["'”’»)!.]{0,4}$""")
 _LIST_MARK = re.compile(r"(?![+-][01]\b)[-*+•>#&|/\\.,;:=]|\(?\w{1,2}[.)] |\[|\?.*[^?]$")
 # A footnote or numbered item that the sentence relies on, or a person to whom it is addressed.
 _REFERENCE = re.compile(
-    r"\b(?:in|at|[Ss]ee|of|from|to) ?\[\d\d?\]|\s\([\da-d]\)|#\d\b"
+    r"\b(?:in|at|[Ss]ee|of|from|to|following|per|like|with) ?\[\d\d?\]|\s\([\da-d]\)|#\d\b"
     r"|^[A-Z][a-z]+[,:] (?:can you|could you|do you|please)\b"
 )
 _QUOTATION = re.compile(r"""["“„«][^"“”„«»]+["”“»]\.?|`[^`]+'\.?""")
+_DOUBLED_MARK = re.compile(r'""(?=\w)|(?<=[\w.!?])""')
 _SECOND_PERSON = re.compile(r" (?:your?|you're|you've)\b")
 _WORD = re.compile(r"\w+(?:['.]\w+)*")
 
@@ -44,6 +45,7 @@ _WORD = re.compile(r"\w+(?:['.]\w+)*")
 class Clarity:
     worth: float  # 1 for a clean sentence, and 0 for one that is never shown
     leans: bool = False  # it is clear only straight after what it follows or answers
+    may_lean: bool = False  # it has a pronoun, but also names something that this could stand for
 
 
 def has_address(text: str) -> bool:
@@ -56,7 +58,7 @@ def is_question(text: str) -> bool:
 
 
 def quotation_marks(text: str) -> int:
-    return sum(map(text.count, '"“”„«»'))
+    return sum(map(text.count, '"“”„«»')) - len(_DOUBLED_MARK.findall(text))
 
 
 @lru_cache(maxsize=20_000)
@@ -75,7 +77,8 @@ def judge(text: str, language: str) -> Clarity:
     worth = _form(text, length, cues) * _substance(words, length, named, cues)
     # Such a sentence stays out, but a full one may still be the best that a first post has to open with.
     if chatty or text.endswith((":", "：")) or cues.elsewhere.search(words) or _REFERENCE.search(text):
-        worth *= SERIOUS if named >= _FULL_STATEMENT else GRAVE
+        leads_in = text.endswith(":") and not chatty and cues.intends.search(words)
+        worth *= SERIOUS if named >= _FULL_STATEMENT or leads_in else GRAVE
     if greeting or cues.aside.search(words):
         worth *= SERIOUS
     if _SECOND_PERSON.search(words):
@@ -86,12 +89,14 @@ def judge(text: str, language: str) -> Clarity:
     # "However, I cannot get the driver to load" tells the trouble by itself.
     continues = cues.continues.match(words) and not (named >= _FULL_STATEMENT - 1 and cues.asks.search(words))
     leans = bool(continues or cues.replies.match(words))
+    may_lean = False
     # A pronoun's antecedent is often one noun, but "this" tends to stand for a whole earlier statement.
     for cue, needed in ((cues.pronoun, 3), (cues.demonstrative, _FULL_STATEMENT)):
         if not leans and (found := cue.search(words)):
             leans = len(named_words(words[: found.start()], cues)) < needed
+            may_lean = not leans
             worth *= 1 if leans else SLIGHT
-    return Clarity(worth, leans)
+    return Clarity(worth, leans, may_lean)
 
 
 def _form(text: str, length: int, cues: Cues) -> float:

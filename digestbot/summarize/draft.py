@@ -10,7 +10,7 @@ from itertools import pairwise
 from digestbot.config.thresholds import Thresholds
 from digestbot.mail.length import count_words
 from digestbot.model.mail import Kind
-from digestbot.summarize.clarity import asks_back, roots, taken_as_known, takes_a_stand
+from digestbot.summarize.clarity import asks_back, judge, roots, taken_as_known, takes_a_stand
 from digestbot.summarize.cues import cues_for, plain
 from digestbot.summarize.passages import Passage, Passages, Spot, starts_afresh
 
@@ -29,8 +29,12 @@ _SCATTERED = 0.88  # is one more piece of a post, for each piece
 _MONOLOGUE, _SENTENCES_OF_A_POINT = 0.75, 2  # is from a reply, for each sentence of it past a full point
 _NEUTRAL = 0.85  # is from a reply, and gives no position, reason or result
 _UNKNOWN_SUBJECT, _UNKNOWN_OBJECT = 0.4, 0.9  # speaks of "the offset" before anyone has mentioned one
+_UNSHOWN_OBJECT = 0.7  # does so in passing, and means one from a sentence of its post that is not shown
+_LOOSE_PRONOUN = 0.9  # has an "it" or a "this" that may stand for something in such a sentence
 _UNSEEN_PARENT = 0.9  # replies to a reply of which the summary has nothing, and also...
 _UNSEEN_YOU = 0.8  # speaks to its writer
+_STRAY = 0.9  # is from a reply and starts a new point, as most unclear sentences do, and also...
+_SLIGHTLY_FAULTY = 0.9  # has any fault at all
 _ASKS_BACK = 0.55  # is from a reply, and ends in a request for details
 _PERSONAL = 0.85  # is from a reply, and names one of the thread's people
 _UNTIED, _ONE_TIE = 0.55, 0.92  # is from a reply, and has no word, or one, of the subject or the lines above
@@ -56,7 +60,7 @@ class Draft:
         self._first_names = {post.author.partition(" ")[0] for post in self._posts}
         # The terms of the sentences that affirm and of those that deny. A denial repeats no affirmation.
         self._said: dict[bool, set[str]] = {False: set(), True: set()}
-        self._authors: Counter[str] = Counter()
+        self._authors: Counter[int] = Counter()
         # For each post: how many of its sentences are chosen, and in how many runs.
         self._sentences: Counter[int] = Counter()
         self._pieces: Counter[int] = Counter()
@@ -82,7 +86,7 @@ class Draft:
                 for root in roots(self.passages.text(spot), self.passages.thread.language):
                     self._first_used[root] = min(spot, self._first_used.get(root, spot))
                 self._said[self._denies(spot)].update(post.sentences[spot[1]].terms)
-                self._authors[post.author] += 1
+                self._authors[self.passages.people[spot[0]]] += 1
                 self._sentences[spot[0]] += 1
                 self._pieces[spot[0]] += (spot[0], spot[1] - 1) not in self.chosen
                 self._last[spot[0]] = max(spot[1], self._last.get(spot[0], 0))
@@ -153,7 +157,7 @@ class Draft:
             * self._interest(lengths, last[0])
             * self._cohesion(passage)
             * (1 - self.thresholds.repetition_penalty * repeated**2)
-            * (1 - self.thresholds.same_author_penalty) ** self._authors[self._posts[last[0]].author]
+            * (1 - self.thresholds.same_author_penalty) ** self._authors[self.passages.people[last[0]]]
         )
 
     def _parts_an_exchange(self, spots: Sequence[Spot]) -> bool:
@@ -187,17 +191,24 @@ class Draft:
         def is_known(root: str) -> bool:
             return root in subject or self._first_used.get(root, spot) < spot
 
-        footing = 1.0
+        footing, is_in_opening = 1.0, not spot[0] and starts_afresh(self._posts[0])
         for is_central, phrase in taken_as_known(text, language):
-            if not any(map(is_known, phrase)):
+            if any(map(is_known, phrase)):
+                continue
+            if not is_in_opening and self.passages.introduces(spot, phrase):
+                footing *= 0 if is_central else _UNSHOWN_OBJECT
+            else:
                 footing *= _UNKNOWN_SUBJECT if is_central else _UNKNOWN_OBJECT
+        if spot[1] and judge(text, language).may_lean:
+            footing *= _LOOSE_PRONOUN
         parent = self.passages.numbers.get(self._posts[spot[0]].parent or "")
         if parent and not self._sentences[parent]:
             footing *= _UNSEEN_PARENT * (
                 _UNSEEN_YOU if cues_for(language).addresses.search(plain(text)) else 1
             )
-        if not spot[0] and starts_afresh(self._posts[0]):
+        if is_in_opening:
             return footing
+        footing *= _STRAY * (_SLIGHTLY_FAULTY if judge(text, language).worth < 1 else 1)
         named = roots(text, language, named=True)
         ties = sum(map(is_known, named)) + (len(named) >= _SELF_CONTAINED)
         return footing * (_UNTIED if ties == 0 else _ONE_TIE if ties == 1 else 1)

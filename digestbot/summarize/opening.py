@@ -52,7 +52,7 @@ def _purpose(text: str, words: str, cues: Cues, *, is_clear: bool) -> float:
     """A proposal says what the thread is about even where it only leads in to a list or some code."""
     if cues.proposes.search(words):
         return _PROPOSES
-    states = cues.states.search(words) or cues.asks.search(words) or is_question(text)
+    states = is_question(text) or any(cue.search(words) for cue in (cues.states, cues.intends, cues.asks))
     purpose = (_STATES if states else 1) * (_TROUBLE if cues.trouble.search(words) else 1)
     if purpose == 1:
         return 1 if is_clear else _POINTLESS

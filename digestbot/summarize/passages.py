@@ -1,11 +1,13 @@
 """A sentence together with what a stranger has to read before it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 
 from digestbot.model.mail import Kind
 from digestbot.model.thread import Place, Post, Thread
-from digestbot.summarize.clarity import is_question
+from digestbot.summarize.clarity import is_question, roots
+from digestbot.summarize.people import number_people
 from digestbot.summarize.surroundings import Surroundings
 
 # The number of a post in its thread, and of a sentence in that post. Spots sort in the order of writing.
@@ -14,6 +16,8 @@ Spot = tuple[int, int]
 _LONGEST_PASSAGE = 3
 # Below a longer quote, there is no telling which of its sentences the reply means.
 _LONGEST_QUOTE = 2
+# A writer who says "the offset" means one from at most this many sentences before.
+_REMEMBERED = 8
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,6 +35,7 @@ class Passages:
     def __init__(self, thread: Thread) -> None:
         self.thread = thread
         self.numbers = {post.id: number for number, post in enumerate(thread.posts)}
+        self.people = number_people(thread)
         self._surroundings = cache(lambda number: Surroundings(thread.posts[number], thread.language))
         self._quote_above = {
             (number, quote.before): quote
@@ -92,6 +97,11 @@ class Passages:
         same_paragraph = post.sentences[index - 1].paragraph == post.sentences[index].paragraph
         return (number, index - 1) if same_paragraph else None
 
+    def introduces(self, spot: Spot, phrase: Sequence[str]) -> bool:
+        """Whether the sentences just above it in its post have one of these roots."""
+        above = self.thread.posts[spot[0]].sentences[max(0, spot[1] - _REMEMBERED) : spot[1]]
+        return any(not roots(one.text, self.thread.language).isdisjoint(phrase) for one in above)
+
     def _remarks_on_code(self, spot: Spot) -> bool:
         """A review's remark under some lines of a patch means nothing without them."""
         quote, parent = self._quote_above.get(spot), self.thread.posts[spot[0]].parent
@@ -101,7 +111,7 @@ class Passages:
 
     def _only_question(self, reply: Post) -> Spot | None:
         number = self.numbers.get(reply.parent or "")
-        if number is None or self.thread.posts[number].author == reply.author:
+        if number is None or self.people[number] == self.people[self.numbers[reply.id]]:
             return None
         sentences = self.thread.posts[number].sentences
         if len(sentences) == 1:

@@ -21,6 +21,7 @@ _POSTS_AFTER_A_CHANGE, _POSTS_AFTER_A_PRONOUNCEMENT = 2, 30
 _FIRST_SENTENCES = 5
 _LONGEST_PROOF = 300
 _MOST_REMINDERS = 2
+_LONGEST_REPORT = 10  # posts
 
 
 def find_standing(thread: Thread) -> Standing | None:
@@ -34,7 +35,9 @@ def find_standing(thread: Thread) -> Standing | None:
     if any(people):
         proof = _confirmation(thread, people, cues)
         return Standing(State.ANSWERED, proof) if proof else None
-    if len(thread.posts) > 1 + _MOST_REMINDERS or _says(thread.posts[1:], cues.solved):
+    # A forum's gateway can give all its writers one address.
+    is_one_name = all(post.author == first.author for post in thread.posts)
+    if not is_one_name or len(thread.posts) > 1 + _MOST_REMINDERS or _says(thread.posts[1:], cues.solved):
         return None
     proof = state_question(thread)
     return Standing(State.WAITING, proof) if proof else None
@@ -47,7 +50,12 @@ def decisions_in(post: Post, thread: Thread) -> list[int]:
     # In any other thread, "we decided to" tells a story.
     if agreed and not (_says(thread.posts[:1], cues.proposes) or cues.ballot.search(plain(thread.subject))):
         agreed = []
-    return [*_claims(post.sentences, cues.pronounced, cues), *_claims(start, cues.decided, cues), *agreed]
+    # In a review or a long debate, "fixed now" is about some detail.
+    first, repaired = thread.posts[0], list(_claims(start, cues.repaired, cues))
+    if repaired and (len(thread.posts) > _LONGEST_REPORT or first.kind is Kind.PATCH or _offers(first, cues)):
+        repaired = []
+    taken_in = _claims(start, cues.decided, cues)
+    return [*_claims(post.sentences, cues.pronounced, cues), *taken_in, *repaired, *agreed]
 
 
 def _decision(thread: Thread, people: Sequence[int], cues: Cues) -> Place | None:
@@ -103,8 +111,23 @@ def _claims(sentences: Sequence[Sentence], cue: Cue, cues: Cues) -> Iterator[int
         if len(sentence.text) > _LONGEST_PROOF or is_question(sentence.text):
             continue
         words = plain(sentence.text)
-        if cue.search(words) and not cues.unsure.search(words) and not has_address(sentence.text):
+        found = cue.search(words)
+        if not found or has_address(sentence.text) or _is_fragment(sentence.text, cues):
+            continue
+        if not cues.unsure.search(_clause(words, *found.span(), cues)):
             yield index
+
+
+def _clause(words: str, start: int, end: int, cues: Cues) -> str:
+    """A claim without the story before it ("I couldn't see why, but") and the cause after it."""
+    turns = [turn.end() for turn in cues.turns.finditer(words) if turn.end() <= start]
+    cause = cues.explains.search(words, end)
+    stop = cause.start() if cause and not cues.reopens.search(words, end) else len(words)
+    return words[max(turns, default=0) : stop]
+
+
+def _is_fragment(text: str, cues: Cues) -> bool:
+    return text[0].islower() and bool(cues.headless.match(plain(text)))
 
 
 def _goes_on(sentences: Sequence[Sentence], cues: Cues) -> bool:

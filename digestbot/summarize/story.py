@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from digestbot.config.thresholds import Thresholds
 from digestbot.model.mail import Kind
 from digestbot.model.summary import Analysis, State
-from digestbot.summarize.clarity import GRAVE, MARKED, SLIGHT, asks_back, is_question, roots
+from digestbot.summarize.clarity import GRAVE, MARKED, SLIGHT, asks_back, is_question, judge, roots
 from digestbot.summarize.cues import Cue, cues_for, plain
 from digestbot.summarize.draft import Draft
 from digestbot.summarize.opening import has_purpose
@@ -41,6 +41,7 @@ class Story:
     ) -> None:
         self.passages = passages
         self.posts = passages.thread.posts
+        self.people = passages.people
         self.cues = cues_for(passages.thread.language)
         self.analysis = analysis
         self.thresholds = thresholds
@@ -74,7 +75,7 @@ class Story:
         if not draft.chosen:
             # Where a thread has no clear sentence, its least unclear one says more than silence.
             draft.add_least_unclear(draft.spots_of(self.numbers), _LEAST_CLEAR_OF_ALL)
-        return draft.in_reading_order()
+        return self._without_false_start(draft.in_reading_order(), outcome)
 
     def tell_start(self) -> list[tuple[Spot, ...]]:
         """One passage on what was asked or proposed."""
@@ -100,7 +101,7 @@ class Story:
             replies = list(self.numbers)
         else:
             # A sentence from deeper in the thread would seem to answer the first post, and mislead.
-            others = (number for number in self.numbers if self.posts[number].author != first.author)
+            others = (number for number in self.numbers if self.people[number])
             replies = [number for number in others if self.posts[number].parent == first.id]
         spots = draft.spots_of([number for number in replies if self.posts[number].kind is Kind.POST])
         if not draft.chosen and not proof:
@@ -114,6 +115,20 @@ class Story:
             if draft.add_best(candidates, least_gain=least):
                 break
         return draft.in_reading_order()
+
+    def _without_false_start(
+        self, lines: list[tuple[Spot, ...]], outcome: Spot | None
+    ) -> list[tuple[Spot, ...]]:
+        """With no line above it, a reply's "it" or "that" has nothing to stand for."""
+        while lines and not self.numbers[0]:
+            start = lines[0][0]
+            rest = [line for line in lines if line[0] != start]
+            is_needed = not rest or (outcome is not None and self.draft.chosen[outcome][0] == start)
+            may_lean = judge(self.passages.text(start), self.passages.thread.language).may_lean
+            if is_needed or not may_lean or starts_afresh(self.posts[start[0]]):
+                break
+            lines = rest
+        return lines
 
     def _on_subject(self, spots: Sequence[Spot]) -> list[Spot]:
         """Below nothing but the subject, a reply can be placed only if it has one of the subject's words."""
@@ -180,7 +195,7 @@ class Story:
             return None
         draft, thanks = self.draft, self.posts[proof[0]]
         parent = self.passages.numbers.get(thanks.parent or "")
-        if parent is not None and self.posts[parent].author != thanks.author:
+        if parent is not None and self.people[parent] != self.people[proof[0]]:
             advice = draft.spots_of([parent])
             with draft.sparing(proof):
                 advised = draft.add_best(self._with_cue(advice, self.cues.advises)) or draft.add_best(advice)
@@ -196,8 +211,8 @@ class Story:
 
     def _add_other_side(self, spots: Sequence[Spot], best: float) -> None:
         """Someone other than the person who began: one who voted against, or one who objects, or anyone."""
-        draft, began = self.draft, self.posts[self.numbers[0]].author
-        others = [spot for spot in spots if self.posts[spot[0]].author != began]
+        draft, began = self.draft, self.people[self.numbers[0]]
+        others = [spot for spot in spots if self.people[spot[0]] != began]
         if self.analysis.votes and self.analysis.votes.minus:
             against = [number for number in self.numbers if read_ballot(self.posts[number]) == -1]
             if draft.add_best(draft.spots_of(against)):

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from digestbot.model.mail import Kind
 from digestbot.model.thread import Post, Sentence
@@ -14,6 +15,8 @@ _LONGEST_SIGN_OFF = 100
 # A name from code, which has a digit, a capital or an underscore, keeps its small letter anywhere.
 _SMALL_WORD = re.compile(r"[^\W\d_A-Z]+(?:['’-][a-z]+)? ")
 
+_OPENING_MARK = re.compile(r"""^["“„«]|[ :]["“„«]{1,2}\w""")
+
 
 class Surroundings:
     def __init__(self, post: Post, language: str) -> None:
@@ -25,7 +28,7 @@ class Surroundings:
         alone = judge(self._post.sentences[index].text, self._language)
         if index not in self._worth:
             return alone
-        return Clarity(alone.worth * self._worth[index], alone.leans)
+        return replace(alone, worth=alone.worth * self._worth[index])
 
 
 def _faults(post: Post, cues: Cues) -> Iterator[tuple[int, float]]:
@@ -41,10 +44,12 @@ def _faults(post: Post, cues: Cues) -> Iterator[tuple[int, float]]:
         yield from ((index, MARKED) for index in open_ended)
     for index, sentence in enumerate(sentences):
         text = sentence.text
-        if text.startswith(('"', "“", "„", "«")) and quotation_marks(text) % 2:
+        if _OPENING_MARK.search(text) and quotation_marks(text) % 2:
             yield from ((inside, SERIOUS) for inside in _quotation(sentences, index))
-        elif text.endswith(":") and cues.cites.search(plain(text)):
+        elif text.endswith((":", "...")) and cues.cites.search(plain(text)):
             yield from ((pasted, SERIOUS) for pasted in _next_paragraph(sentences, index))
+        elif index and len(text) < _LONGEST_SIGN_OFF and cues.unsays.match(plain(text)):
+            yield index - 1, GRAVE
         elif _ends_the_matter(post, index, cues):
             yield from ((later, GRAVE) for later in range(index + 1, len(sentences)))
             return

@@ -72,3 +72,8 @@ def test_an_address_that_an_archive_spells_out_is_masked():
     rendered = copy_of(News((sketch("Mail from ann at mail.example.org bounces"),))).rendered
     assert "ann at … bounces" in rendered.text
     assert "mail.example.org" not in rendered.subject + rendered.text + rendered.html
+
+
+def test_a_hidden_author_who_writes_under_a_questions_subject_may_be_someone_else():
+    question = sketch("Which port?", state=State.WAITING, author="Anonymous")
+    assert not copy_of(News((question, sketch("Which port?", 2, author="Anonymous")))).digest.questions

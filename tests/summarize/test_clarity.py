@@ -115,3 +115,45 @@ def test_a_quotation_half_a_sentence_or_a_pointer_into_the_thread_stays_out(text
 def test_a_full_statement_may_open_with_a_conjunction(text):
     assert judge(text, "en").worth >= LEAST
     assert not judge(text, "en").leans
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "I don't know but the resolver daemon runs on every mirror in Lisbon.",
+        "What about resolvers that keep stale records after a zone transfer?",
+        "Restarting mirrors would not change that: resolvers keep stale records on disk.",
+    ],
+)
+def test_an_answer_to_something_unseen_leans_on_it(text):
+    assert judge(text, "en").leans
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Zone transfers and record signing are explained in the same chapter.",
+        "I must object to Bob's sweeping statement about resolver caches and mirrors.",
+        "Should have taken a hammer to the resolver and its cache.",
+        'Each resolver keeps stale records until the registry sends a new zone.""',
+    ],
+)
+def test_a_pointer_a_quip_or_the_end_of_a_quotation_stays_out(text):
+    assert judge(text, "en").worth < LEAST
+
+
+@pytest.mark.parametrize(
+    ("language", "text"),
+    [
+        ("en", "The spare resolver sits in my cellar."),
+        ("en", "Our backup mirrors lag behind during zone transfers."),
+        ("es", "El servidor nuevo arranca sin conexión de red."),
+    ],
+)
+def test_a_short_sentence_is_whole_whatever_its_verb(language, text):
+    assert judge(text, language).worth >= LEAST
+
+
+def test_a_gerund_opens_a_whole_sentence_where_a_main_clause_follows():
+    assert judge("By flushing the resolver cache hourly we avoid stale zone records.", "en").worth >= LEAST
+    assert judge("By flushing the resolver cache on all mirrors each hour.", "en").worth < LEAST

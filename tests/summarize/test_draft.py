@@ -102,3 +102,12 @@ def test_a_reply_with_no_word_of_the_subject_or_the_lines_above_is_marked_down()
 def test_this_slowdown_needs_a_slowdown_however_late_in_the_sentence_it_comes():
     reply = "A second registry cache on each mirror network should hide this slowdown."
     assert gain_of(reply) < 0.6 * gain_of(reply, opening="Each registry lookup causes a slowdown.")
+
+
+def test_the_offset_waits_for_the_sentence_of_its_post_that_introduced_it():
+    introduction = "Each registry clock has an offset of some seconds."
+    reply = says("Bob", introduction, "The offset should be stored beside each cache entry.")
+    draft, later = draft_of(conversation(says("Ann", QUESTION), reply)), Passage(((1, 1),), 1)
+    assert draft.gain(later) == 0
+    draft.add([(1, 0)])
+    assert draft.gain(later) > 0

@@ -175,7 +175,7 @@ def test_a_summary_by_topic_keeps_to_the_first_topic_and_the_largest():
 def test_a_position_is_preferred_to_a_neutral_remark_of_the_same_score():
     neutral = "The resolver cache lives in a hash table on each mirror."
     position = "The resolver cache should keep negative answers for one minute."
-    thread = conversation(says("Ann", PROPOSAL), says("Bob", neutral, position))
+    thread = conversation(says("Ann", PROPOSAL), says("Bob", "Good idea.", neutral, position))
     assert texts(thread, 24, scores={PROPOSAL: 1.0}) == [PROPOSAL, position]
 
 

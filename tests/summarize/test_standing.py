@@ -1,5 +1,8 @@
+from dataclasses import replace
+
 import pytest
 
+from digestbot.mail.authors import ANONYMOUS
 from digestbot.model.mail import Kind
 from digestbot.model.summary import Standing, State
 from digestbot.model.thread import Place
@@ -164,3 +167,68 @@ def test_a_question_early_in_an_essay_waits_for_no_reply():
     question = "Why do resolvers keep records for so long?"
     assert find_standing(conversation(says("Ann", question, *essay))) is None
     assert find_standing(conversation(says("Ann", *essay, question))).state is State.WAITING
+
+
+def with_authors(thread, *authors, address):
+    named = zip(thread.posts, authors, strict=True)
+    return replace(thread, posts=tuple(replace(post, author=name, address=address) for post, name in named))
+
+
+@pytest.mark.parametrize("address", ["", "forum@example.org"])
+@pytest.mark.parametrize("authors", [(ANONYMOUS, ANONYMOUS), ("Ann", "Bob")])
+def test_any_reply_ends_the_waiting_where_authors_cannot_be_told_apart(authors, address):
+    assert find_standing(with_authors(conversation(QUESTION), authors[0], address=address))
+    assert find_standing(with_authors(conversation(QUESTION, ADVICE), *authors, address=address)) is None
+
+
+def test_a_hidden_author_is_not_taken_for_the_asker():
+    thread = conversation(QUESTION, ADVICE, says("Cy", "That worked, thanks.", to=1))
+    assert find_standing(with_authors(thread, ANONYMOUS, "Bob", ANONYMOUS, address="")) is None
+
+
+@pytest.mark.parametrize(
+    ("language", "text"),
+    [
+        ("en", "I sent the signal and it works as expected."),
+        ("en", "I could not find the process at first, but now it works."),
+        ("en", "That fixed it, because the daemon had not read its zone file."),
+        ("en", "Thanks, that is the hint I needed."),
+        ("en", "I finally managed to make it work."),
+        ("de", "Danke, daran lag es."),
+        ("es", "Gracias, es lo que necesitaba."),
+    ],
+)
+def test_the_usual_ways_to_say_that_it_is_solved_are_understood(language, text):
+    thread = conversation(QUESTION, ADVICE, says("Ann", text, to=1), language=language)
+    assert find_standing(thread) == Standing(State.ANSWERED, Place("2", 0))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "With version 2 it works fine.",
+        "That worked because of the restart, but the cache is stale again.",
+        "It works fine, but I cannot restart the daemon each night.",
+        "and it works now.",
+        "are exactly what I was looking for.",
+    ],
+)
+def test_a_partial_success_or_half_a_sentence_is_no_proof(text):
+    assert find_standing(conversation(QUESTION, ADVICE, says("Ann", text, to=1))) is None
+
+
+def test_a_whole_sentence_is_the_proof_where_half_a_one_comes_first():
+    thanks = says("Ann", "and it works now.", "Thanks, problem solved.", to=1)
+    assert find_standing(conversation(QUESTION, ADVICE, thanks)).proof == Place("2", 1)
+
+
+def test_a_fix_settles_a_report_but_not_a_proposal_or_a_patch():
+    report, fixed = says("Ann", "The resolver crashes on empty zones."), says("Bob", "This is now fixed.")
+    assert find_standing(conversation(report, fixed)).state is State.DECIDED
+    assert find_standing(conversation(PROPOSAL, fixed)) is None
+    assert find_standing(conversation(report, fixed, kind=Kind.PATCH)) is None
+
+
+@pytest.mark.parametrize("text", ["Accepted.", "Thanks a lot Ann, committed as r1234."])
+def test_a_curt_acceptance_decides(text):
+    assert find_standing(conversation(PROPOSAL, says("Bob", text))).state is State.DECIDED

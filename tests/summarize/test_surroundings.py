@@ -52,3 +52,11 @@ def test_a_missing_full_stop_shows_a_lead_in_only_where_the_writer_uses_stops():
     lead_in = "One fix for the resolver cache would be to change the lines"
     assert shown(OWN, lead_in, OTHER) == [OWN, OTHER]
     assert shown(OWN[:-1], OTHER[:-1]) == [OWN[:-1], OTHER[:-1]]
+
+
+def test_a_quotation_may_begin_inside_a_sentence_and_with_doubled_marks():
+    assert shown('Bob put it like so, ""Records never expire.', OTHER, 'Plan for that.""', OWN) == [OWN]
+
+
+def test_a_joke_that_the_next_sentence_owns_up_to_is_left_out():
+    assert shown(OTHER, "Just kidding.", OWN) == [OWN]

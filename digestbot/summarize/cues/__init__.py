@@ -16,6 +16,7 @@ Cue = re.Pattern[str]
 
 # Cues are looked for in this much of a sentence, which bounds the cost of every pattern.
 _LONGEST_SENTENCE = 600
+_START = re.compile(r"(?<!\[)\^")
 _MARKS = re.compile(r"""["“”„«»()\[\]*¿¡]|(?<!\w)['_]+""")
 
 
@@ -25,6 +26,7 @@ class Cues:
     greeting: Cue  # at the start of a sentence that goes on to say something
     social: Cue  # greetings, thanks and apologies
     joke: Cue
+    unsays: Cue  # shows that the sentence before it was a joke
     continues: Cue  # carries on from the sentence before it
     filler: Cue  # opens like those, but a full statement does as well without it
     replies: Cue  # reacts to what someone else wrote
@@ -44,6 +46,7 @@ class Cues:
     trouble: Cue
     states: Cue  # what the writer wants or proposes
     proposes: Cue  # the same, in so many words
+    intends: Cue  # a plan or an offer, which says something even without the list that it leads in to
     aside: Cue  # about the writer or the discussion, and not about the matter
     announces: Cue  # in a subject: no reply is expected
     ballot: Cue  # in a subject: a vote is called
@@ -52,8 +55,12 @@ class Cues:
     advises: Cue
     argues: Cue  # any other position, reason or result
     solved: Cue  # from the person who asked: it works now
+    headless: Cue  # with a small first letter: the rest of a sentence that began above some code
+    turns: Cue  # starts a clause that holds whatever was denied or doubted before it
+    explains: Cue  # starts a clause on the cause, whose denials take nothing back
     thanks: Cue
     decided: Cue  # a change was taken in
+    repaired: Cue  # a fault was fixed, which settles only a thread that reported one
     agreed: Cue  # a course was agreed, which is a decision only where one was asked for
     pronounced: Cue  # a formal decision
     resolves: Cue  # may be a decision: enough to show the sentence, but not to mark the thread
@@ -93,5 +100,5 @@ def plain(text: str) -> str:
 
 def _compile(lines: str) -> Cue:
     # With a literal space in front, the engine tries the alternatives at the start of each word only.
-    alternatives = "|".join(lines.strip().splitlines()).replace("^", "(?<=^ )")
+    alternatives = _START.sub("(?<=^ )", "|".join(lines.strip().splitlines()))
     return re.compile(rf" (?:{alternatives})(?![\w-])")
