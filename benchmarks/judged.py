@@ -1,7 +1,8 @@
 """Draws summary sentences and marks for judging, and tallies the model-labelled `judged_labels.tsv`.
 
 A sample is drawn from files that `digestbot summarize --format json` wrote, each named after its list.
-Each case starts with its row for the labels file, which holds hashes and no text.
+Each case starts with its row for the labels file, which holds hashes and no text. Rows of the sample
+`left_out` name sentences that another judge has seen: they are neither drawn nor counted.
 
 A sentence is clear if a member of the list, shown only the subject and the summary's earlier lines with their
 authors, would understand what it says. The list's jargon is fine, and so is a sentence of no importance. Not
@@ -24,7 +25,7 @@ from typing import Any
 from benchmarks.relation_labels import sentence_reference, short_hash
 
 LABELS = Path(__file__).with_name("judged_labels.tsv")
-SEED = 1
+SEED = 2
 SENTENCES = 200
 MARKS = 100
 LEAST_MESSAGES = 8
@@ -53,24 +54,32 @@ def mark_cases(name: str, thread: Record) -> Iterator[str]:
         yield "\n".join((heading(name, thread, proof), claim, *posts))
 
 
+def read_samples(labels: Path) -> dict[str, list[Record]]:
+    samples = defaultdict(list)
+    with labels.open(encoding="utf-8", newline="") as file:
+        for row in csv.DictReader(file, delimiter="\t"):
+            samples[row["sample"]].append(row)
+    return samples
+
+
 def draw(sample: str, files: list[Path]) -> list[str]:
     """The lists take turns, so each gives as many cases as the others until it runs out."""
     cases_of, size = (sentence_cases, SENTENCES) if sample == "sentences" else (mark_cases, MARKS)
+    rows = read_samples(LABELS)["left_out"] if sample == "sentences" else []
+    left_out = tuple("\t".join((row["list"], row["message"], row["sentence"])) for row in rows)
     chance = random.Random(SEED)
     piles = []
     for file in sorted(files):
         threads = json.loads(file.read_bytes())["threads"]
         pile = [case for thread in threads for case in cases_of(file.stem, thread)]
         chance.shuffle(pile)
-        piles.append(pile)
+        piles.append([case for case in pile if not case.startswith(left_out)])
     return sorted([case for case in chain(*zip_longest(*piles)) if case][:size])
 
 
 def tally(labels: Path) -> Iterator[str]:
-    samples = defaultdict(list)
-    with labels.open(encoding="utf-8", newline="") as file:
-        for row in csv.DictReader(file, delimiter="\t"):
-            samples[row["sample"]].append(row)
+    samples = read_samples(labels)
+    samples.pop("left_out", None)
     for sample, rows in samples.items():
         totals = Counter(row["list"] for row in rows)
         good = Counter(row["list"] for row in rows if row["label"] in ("clear", "right"))
