@@ -7,7 +7,7 @@ from pydantic import Field, field_validator, model_validator
 
 from digestbot.config.login import Login
 from digestbot.config.section import LONGEST_SECONDS
-from digestbot.config.values import Endpoint, LocalPath, has_valid_port
+from digestbot.config.values import Endpoint, LocalPath, check_server_url, endpoint_of
 
 _PORTS = {"imaps": 993, "imap+starttls": 143, "imap": 143}
 
@@ -29,12 +29,7 @@ class MailboxSettings(Login):
     @field_validator("url")
     @classmethod
     def _check_url(cls, url: str) -> str:
-        parts = urlsplit(url.strip(), allow_fragments=False)
-        if "@" in parts.netloc:
-            raise ValueError("a login does not belong in the URL. Use username, and password_env.")
-        if parts.scheme not in _PORTS or not parts.hostname or not has_valid_port(url.strip()):
-            raise ValueError(f'"{url}" is not an IMAP folder. Write it as "imaps://HOST/FOLDER".')
-        return url.strip()
+        return check_server_url(url, _PORTS, 'is not an IMAP folder. Write it as "imaps://HOST/FOLDER".')
 
     @model_validator(mode="after")
     def _check_kind(self) -> Self:
@@ -50,8 +45,7 @@ class MailboxSettings(Login):
 
     @property
     def endpoint(self) -> Endpoint:
-        parts = urlsplit(self.url or "")
-        return Endpoint(parts.hostname or "", parts.port or _PORTS[parts.scheme])
+        return endpoint_of(self.url or "", _PORTS)
 
     @property
     def folder(self) -> str:

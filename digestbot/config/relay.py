@@ -6,7 +6,7 @@ from pydantic import Field, field_validator
 
 from digestbot.config.login import Login
 from digestbot.config.section import LONGEST_SECONDS
-from digestbot.config.values import Endpoint, has_valid_port
+from digestbot.config.values import Endpoint, check_server_url, endpoint_of
 
 _PORTS = {"smtp": 25, "smtp+starttls": 587, "smtps": 465}
 
@@ -31,15 +31,8 @@ class RelaySettings(Login):
     @field_validator("url")
     @classmethod
     def _check_url(cls, url: str) -> str:
-        parts = urlsplit(url.strip())
-        if "@" in parts.netloc:
-            raise ValueError("a login does not belong in the URL. Use username, and password_env.")
-        if parts.scheme not in _PORTS or not parts.hostname or not has_valid_port(url.strip()):
-            raise ValueError(
-                f'"{url}" is not a relay. Write "smtp://HOST:25", "smtp+starttls://HOST:587" '
-                'or "smtps://HOST:465".'
-            )
-        return parts.geturl()
+        forms = '"smtp://HOST:25", "smtp+starttls://HOST:587" or "smtps://HOST:465"'
+        return check_server_url(url, _PORTS, f"is not a relay. Write {forms}.")
 
     @property
     def scheme(self) -> str:
@@ -47,5 +40,4 @@ class RelaySettings(Login):
 
     @property
     def endpoint(self) -> Endpoint:
-        parts = urlsplit(self.url or "")
-        return Endpoint(parts.hostname or "", parts.port or _PORTS[parts.scheme])
+        return endpoint_of(self.url or "", _PORTS)

@@ -4,7 +4,7 @@ import difflib
 import ipaddress
 import re
 import zoneinfo
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated
@@ -133,3 +133,18 @@ Language = Annotated[str, AfterValidator(_language)]
 Network = Annotated[ipaddress.IPv4Network | ipaddress.IPv6Network, PlainValidator(_network)]
 WebUrl = Annotated[str, AfterValidator(_web_url)]
 LocalPath = Annotated[Path, AfterValidator(_beside_config)]
+
+
+def check_server_url(url: str, ports: Mapping[str, int], complaint: str) -> str:
+    """`ports` has the usual port of each scheme that is allowed."""
+    parts = urlsplit(url.strip(), allow_fragments=False)
+    if "@" in parts.netloc:
+        raise ValueError("a login does not belong in the URL. Use username, and password_env.")
+    if parts.scheme not in ports or not parts.hostname or not has_valid_port(url.strip()):
+        raise ValueError(f'"{url}" {complaint}')
+    return url.strip()
+
+
+def endpoint_of(url: str, ports: Mapping[str, int]) -> Endpoint:
+    parts = urlsplit(url)
+    return Endpoint(parts.hostname or "", parts.port or ports[parts.scheme])
